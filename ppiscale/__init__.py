@@ -1,0 +1,1 @@
+"""Audit the biological assemblies of the Protein Data Bank."""

@@ -1,0 +1,1 @@
+"""Interface types, candidate assemblies, and matching the deposited ones."""

@@ -1,0 +1,1 @@
+"""BindML+: alignments, substitution models, trees, likelihoods and sites."""

@@ -1,0 +1,1 @@
+"""Lattice search, buried area, beta contacts and the other interface features."""

@@ -1,0 +1,1 @@
+"""Fitting and scoring, and the fitted models as plain data."""

@@ -1,0 +1,1 @@
+"""Listing, planning, the Dask graph and one entry's work."""

@@ -1,0 +1,1 @@
+"""Table declarations, Parquet parts, the manifest and the DuckDB views."""

@@ -1,0 +1,75 @@
+"""How tables and views are declared. Schemas, column comments and the docs' reference derive from this."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+TEXT, BOOL, DATE = pa.string(), pa.bool_(), pa.date32()
+INT, BIGINT, FLOAT, DOUBLE = pa.int32(), pa.int64(), pa.float32(), pa.float64()
+INTS, DOUBLES, TEXTS = pa.list_(INT), pa.list_(DOUBLE), pa.list_(TEXT)
+
+Columns = Mapping[str, Sequence[Any] | np.ndarray]
+"""Rows of one table, column by column."""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: pa.DataType
+    meaning: str
+    unit: str | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table that workers write. Its first column is the key by which rows are replaced."""
+
+    name: str
+    one_row_per: str
+    columns: tuple[Column, ...]
+
+    @property
+    def key(self) -> str:
+        return self.columns[0].name
+
+    @property
+    def schema(self) -> pa.Schema:
+        return pa.schema([(column.name, column.type) for column in self.columns])
+
+    def to_arrow(self, rows_by_key: Mapping[str, Columns]) -> pa.Table:
+        """Join the rows of several keys, in key order. NaN and absent columns become NULL."""
+        keys = [key for key in sorted(rows_by_key) if _length(rows_by_key[key])]
+        groups = [rows_by_key[key] for key in keys]
+        lengths = [_length(group) for group in groups]
+        arrays = [pa.array(keys, TEXT).take(np.repeat(np.arange(len(keys)), lengths))]
+        for column in self.columns[1:]:
+            pieces = [group.get(column.name, [None] * n) for group, n in zip(groups, lengths, strict=True)]
+            arrays.append(_join(pieces, column.type))
+        return pa.Table.from_arrays(arrays, schema=self.schema)
+
+
+@dataclass(frozen=True)
+class View(Table):
+    """A view, defined by `sql/<name>.sql`.
+
+    A `cached` view is costly, depends on no threshold, and derives each entry's rows from that entry
+    alone. A store can therefore keep its rows, and redo only the entries that changed.
+    """
+
+    cached: bool = False
+
+
+ENTRY_ID = Column("entry_id", TEXT, "Lower-case extended PDB id, or a name made from the file's path.")
+
+
+def _length(rows: Columns) -> int:
+    return len(next(iter(rows.values()), ()))
+
+
+def _join(pieces: list[Sequence[Any] | np.ndarray], arrow_type: pa.DataType) -> pa.Array:
+    if pieces and all(isinstance(piece, np.ndarray) and piece.ndim == 1 for piece in pieces):
+        return pa.array(np.concatenate(pieces), from_pandas=True).cast(arrow_type)
+    return pa.array([value for piece in pieces for value in piece], arrow_type, from_pandas=True)

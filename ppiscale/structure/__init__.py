@@ -1,0 +1,1 @@
+"""A file's bytes to plain arrays, symmetry and deposited assemblies."""

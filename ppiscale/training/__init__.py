@@ -1,0 +1,1 @@
+"""Refit and evaluate the shipped models from labelled structures."""
