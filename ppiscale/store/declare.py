@@ -70,6 +70,10 @@ def _length(rows: Columns) -> int:
 
 
 def _join(pieces: list[Sequence[Any] | np.ndarray], arrow_type: pa.DataType) -> pa.Array:
-    if pieces and all(isinstance(piece, np.ndarray) and piece.ndim == 1 for piece in pieces):
-        return pa.array(np.concatenate(pieces), from_pandas=True).cast(arrow_type)
-    return pa.array([value for piece in pieces for value in piece], arrow_type, from_pandas=True)
+    if not pieces or not all(isinstance(piece, np.ndarray) for piece in pieces):
+        return pa.array([value for piece in pieces for value in piece], arrow_type, from_pandas=True)
+    values = np.concatenate(pieces)
+    if values.ndim == 2:
+        offsets = np.arange(len(values) + 1, dtype=np.int32) * values.shape[1]
+        return pa.ListArray.from_arrays(offsets, _join([values.ravel()], arrow_type.value_type))
+    return pa.array(values, from_pandas=True).cast(arrow_type)

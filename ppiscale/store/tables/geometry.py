@@ -1,5 +1,7 @@
 """What the geometry stage measures in one file."""
 
+import pyarrow as pa
+
 from ppiscale.store.declare import (
     BOOL,
     DATE,
@@ -25,6 +27,14 @@ SEQUENCE_ID = Column("sequence_id", TEXT, "Hash of the sequence, equal across en
 SUBUNITS = Column("subunits", INT, "Number of protein chains.")
 STOICHIOMETRY = Column("stoichiometry", TEXT, "Copies of each protein, the commonest first, as in A2B2.")
 SYMMETRY = Column("symmetry", TEXT, "Point group: C1, C2, D3, T, O, I and so on.")
+TYPE_ID = Column("type_id", INT, "The `interface_id` of the largest copy of this interface in the entry.")
+COMPLEX = (
+    SUBUNITS,
+    STOICHIOMETRY,
+    SYMMETRY,
+    Column("chains", TEXTS, "For each subunit, the author id of the chain that it copies."),
+    Column("transforms", pa.list_(FLOAT), "For each subunit, 12 numbers: three rows of rotation and shift."),
+)
 
 ENTRIES = Table(
     "entries",
@@ -73,10 +83,10 @@ INTERFACES = Table(
     (
         ENTRY_ID,
         INTERFACE_ID,
-        Column("type_id", INT, "The `interface_id` of the largest copy of this interface in the entry."),
+        TYPE_ID,
         Column("chain1", TEXT, "Author id of the chain that stays in place."),
         Column("chain2", TEXT, "Author id of the chain that `operator` moves."),
-        Column("operator", TEXT, "The operator on chain 2, fractional in a lattice, as in `-x,y+1/2,-z`."),
+        Column("operator", TEXT, "On chain 2, as in `-x,y+1/2,-z`; `ncs` or `assembly` if not a triplet."),
         Column("transform", DOUBLES, "The same in Cartesian space: three rows of rotation and shift."),
         Column("area", DOUBLE, "Buried area per side (ΔASA).", "Å²"),
         Column("n_beta_contacts", INT, "β-contacts between the two sides."),
@@ -86,6 +96,43 @@ INTERFACES = Table(
         Column("avg_no_b", DOUBLE, "avgNo.B: No.B / ln(residues of the shorter chain + 1)."),
         Column("avg_sum_b_no_b", DOUBLE, "avgΣB × avgNo.B / 100."),
         Column("avg_area", DOUBLE, "avgΔASA: area / ln(residues of the shorter chain + 1).", "Å²"),
+        Column("no_b_reason", TEXT, "Why the B-factor features are NULL; NULL where they are not."),
+        Column("buried_b", FLOAT, "Mean normalised B-factor of the buried area."),
+        Column("surface_b", FLOAT, "Mean normalised B-factor of the two chains' surfaces."),
+        Column("in_lattice", BOOL, "Found in the crystal, rather than only in the file or an assembly."),
+        Column("homomeric", BOOL, "Both sides are the same protein."),
+        Column("twofold", BOOL, "A two-fold axis relates the sides, within 15° and 3 Å."),
+        Column("rotation", FLOAT, "Rotation between the sides; NULL for different proteins.", "°"),
+        Column("screw", FLOAT, "Shift along that rotation's axis; NULL for different proteins.", "Å"),
+        Column("closes", BOOL, "Its type alone builds a finite assembly, not an endless fibre or sheet."),
+        Column("alternatives", BOOL, "The chains are partly occupied and take each other's place."),
+        Column("relative_area", FLOAT, "Buried share of a chain's surface, on the side where it is larger."),
+        Column("shorter_chain", FLOAT, "Modelled residues of the shorter chain."),
+        Column("apolar_share", FLOAT, "Share of the area that belongs to carbon and sulfur."),
+        Column("backbone_share", FLOAT, "Share of the area that belongs to the backbone."),
+        Column("core_share", FLOAT, "Share of the area from residues left under 15% accessible."),
+        Column("fully_buried_share", FLOAT, "Share of the area from atoms that lose all their surface."),
+        Column("remaining_share", FLOAT, "Surface that the buried atoms keep, over the area that they lose."),
+        Column("composition", pa.list_(FLOAT), "Shares of the area by residue: ARNDCQEGHILKMFPSTWYV, other."),
+        Column("solvation_energy", FLOAT, "Solvation energy of binding; negative is favourable.", "kcal/mol"),
+        Column("n_hydrogen_bonds", INT, "Donor-acceptor β-contacts under 3.5 Å."),
+        Column("n_backbone_bonds", INT, "Those between two backbones."),
+        Column("n_salt_bridges", INT, "Residue pairs with opposite charges within 4 Å."),
+        Column("n_disulfides", INT, "Cysteine sulfur pairs within 2.5 Å."),
+        Column("n_clashes", INT, "Other atom pairs within 2 Å that are there at the same time."),
+        Column("n_overlaps", INT, "Atom pairs within 2 Å whose occupancies add up to one or less."),
+        Column("n_atom_contacts", INT, "Atom pairs within 5 Å."),
+        Column("n_close_contacts", INT, "Atom pairs within 4 Å."),
+        Column("n_apolar_contacts", INT, "Pairs of carbon or sulfur atoms within 4.5 Å."),
+        Column("n_aromatic_contacts", INT, "Those with an aromatic carbon."),
+        Column("n_like_charges", INT, "Pairs of like-charged atoms within 5 Å."),
+        Column("n_interfacial_atoms", INT, "Atoms with a β-contact that pass the local-contact filter."),
+        Column("n_buried_atoms", INT, "Atoms that lose surface."),
+        Column("n_fully_buried_atoms", INT, "Atoms that lose all of it."),
+        Column("n_unpaired_polar", INT, "Nitrogen and oxygen atoms among those."),
+        Column("n_residues", INT, "Residues that lose surface, on both sides."),
+        Column("n_core_residues", INT, "Residues that lose over 95% of it."),
+        Column("n_segments", INT, "Stretches of sequence that the residues form."),
     ),
 )
 
@@ -127,11 +174,39 @@ ASSEMBLIES = Table(
         Column("determined_by", TEXT, "`author`, `software`, `author and software` or `unknown`."),
         Column("software", TEXT, "The program that proposed it."),
         Column("evidence", TEXTS, "Experiments cited in its support."),
-        SUBUNITS,
-        STOICHIOMETRY,
-        Column("chains", TEXTS, "Author ids of the protein chains that it copies."),
+        *COMPLEX,
+        Column("n_nucleic_acids", INT, "Number of nucleic acid chains."),
+        Column("problem", TEXT, "Why it could not be built; NULL where it could."),
+        Column("pieces", INT, "Number of groups of subunits that do not touch one another."),
         Column("interface_ids", INTS, "The interfaces inside it."),
+        Column("cuts", pa.list_(INTS), "Sets of types; it falls apart unless one type of each set holds."),
+        Column(
+            "omitted_type_ids", INTS, "Sizeable types that touch its chains and close, but are not in it."
+        ),
+        Column("candidate_ids", INTS, "The candidates that have it as a part."),
     ),
 )
 
-GEOMETRY_TABLES = (ENTRIES, CHAINS, INTERFACES, INTERFACE_RESIDUES, INTERFACE_CONTACTS, ASSEMBLIES)
+CANDIDATES = Table(
+    "candidates",
+    "way to divide the lattice into closed assemblies, described by its largest part",
+    (
+        ENTRY_ID,
+        CANDIDATE_ID,
+        *COMPLEX,
+        Column("uniform", BOOL, "All copies of a protein are in parts of one size."),
+        Column("type_ids", INTS, "The interface types inside its parts."),
+        Column("term_ids", INTS, "The candidates within it that enter its probability."),
+        Column("term_weights", INTS, "Their inclusion-exclusion (Möbius) weights."),
+    ),
+)
+
+GEOMETRY_TABLES = (
+    ENTRIES,
+    CHAINS,
+    INTERFACES,
+    INTERFACE_RESIDUES,
+    INTERFACE_CONTACTS,
+    ASSEMBLIES,
+    CANDIDATES,
+)

@@ -1,0 +1,157 @@
+"""One structure's interfaces and verdicts, with no cluster and no store."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from ppiscale.errors import PpiscaleError
+from ppiscale.interfaces.measure import Partners
+from ppiscale.pipeline.geometry_stage import read_file
+from ppiscale.pipeline.layouts import archive_name, path_id
+from ppiscale.pipeline.measure import GeometryParameters, measure_entry
+from ppiscale.store.location import absolute
+from ppiscale.store.tables import TABLES
+from ppiscale.store.views import Connection, connect_in_memory, names_in
+from ppiscale.structure.read import read_structure
+
+Row = TypeVar("Row", "Entry", "Interface", "Verdict", "Prediction")
+
+# In the order in which they build on one another.
+_JUDGED = ("interface_scores", "type_scores", "predicted_assemblies", "assembly_evidence", "assembly_scores")
+
+
+@dataclass(frozen=True)
+class Entry:
+    entry_id: str
+    status: str
+    message: str | None
+    title: str | None
+    method: str | None
+    resolution: float | None
+    space_group: str | None
+    no_lattice_reason: str | None
+    no_b_reason: str | None
+    search_cut_short: bool | None
+
+
+@dataclass(frozen=True)
+class Interface:
+    interface_id: int
+    type_id: int
+    chain1: str
+    chain2: str
+    operator: str
+    area: float
+    n_beta_contacts: int
+    sum_b: float | None
+    avg_sum_b: float | None
+    no_b: int | None
+    avg_no_b: float | None
+    avg_sum_b_no_b: float | None
+    avg_area: float
+    n_hydrogen_bonds: int
+    n_salt_bridges: int
+    n_disulfides: int
+    solvation_energy: float
+    twofold: bool
+    p_biological: float
+
+
+@dataclass(frozen=True)
+class Verdict:
+    assembly_id: str
+    subunits: int
+    stoichiometry: str | None
+    suspicion: float | None
+    flagged: bool
+    kind: str | None
+    reason: str
+    suggested: str | None
+
+
+@dataclass(frozen=True)
+class Prediction:
+    rank: int
+    subunits: int
+    stoichiometry: str
+    symmetry: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The main columns of one entry's tables. `connect` gives all of them."""
+
+    entry: Entry
+    interfaces: list[Interface]
+    assemblies: list[Verdict]
+    predicted_assemblies: list[Prediction]
+    tables: Mapping[str, pa.Table] = field(repr=False)
+
+    def connect(self, thresholds: Mapping[str, float] | None = None) -> Connection:
+        """A DuckDB connection with the same tables and views as a store."""
+        return connect_in_memory(self.tables, thresholds)
+
+
+def audit(
+    path: str | Path,
+    thresholds: Mapping[str, float] | None = None,
+    models_dir: str | Path | None = None,
+    parameters: GeometryParameters | None = None,
+) -> Audit:
+    """Measure and judge the structure at a path or URL. Raises PpiscaleError for a bad file."""
+    source = absolute(str(path))
+    known = archive_name(source.rpartition("/")[2])
+    entry_id = known.entry_id if known else path_id(source)
+    rows = measure_entry(read_file(source), str(path), parameters or GeometryParameters())
+    rows["entries"] = {**rows["entries"], "source": [source]}
+    tables = {name: TABLES[name].to_arrow({entry_id: columns}) for name, columns in rows.items()}
+
+    def query(sql: str) -> pa.Table:
+        with connect_in_memory(tables, thresholds, models_dir, views=names_in(sql)) as connection:
+            return connection.sql(sql).to_arrow_table()
+
+    def select(row: type[Row], rest: str) -> list[Row]:
+        columns = ", ".join(f'"{column.name}"' for column in fields(row))
+        return [row(**values) for values in query(f"SELECT {columns} FROM {rest}").to_pylist()]
+
+    # One view at a time: planning them nested takes far longer than running them.
+    for view in _JUDGED:
+        tables[view] = query(f"SELECT * FROM {view}")
+    return Audit(
+        select(Entry, "entries")[0],
+        select(Interface, "interfaces JOIN interface_scores USING (interface_id, type_id) ORDER BY 1"),
+        select(Verdict, "assembly_verdicts ORDER BY length(assembly_id), assembly_id"),
+        select(Prediction, "predicted_assemblies ORDER BY rank"),
+        tables,
+    )
+
+
+def measure_interface(
+    path: str | Path,
+    first: Sequence[str],
+    second: Sequence[str],
+    parameters: GeometryParameters | None = None,
+) -> dict[str, Any] | None:
+    """The features between two groups of chains as they lie in the file, or None if they do not touch.
+
+    Each group is one partner, such as an antibody's `["H", "L"]`. Keys are columns of `interfaces`.
+    """
+    structure = read_structure(read_file(absolute(str(path))), str(path))
+    chains = {chain.id: chain for chain in structure.chains}
+    names = [*first, *second]
+    if unknown := [name for name in names if name not in chains]:
+        raise PpiscaleError(f"{path}: no protein chain {unknown[0]!r}; it has {', '.join(chains) or 'none'}")
+    if not first or not second or len(set(names)) < len(names):
+        raise PpiscaleError("each partner needs at least one chain, and no chain may be named twice")
+    groups = [[chains[name] for name in sorted(group)] for group in (first, second)]
+    partners = Partners(structure, groups, parameters or GeometryParameters())
+    measured = partners.measure(np.array([0]), np.array([1]), np.eye(4)[None])
+    if not len(measured.placement):
+        return None
+    row = TABLES["interfaces"].to_arrow({"": measured.features}).to_pylist()[0]
+    return {name: value for name, value in row.items() if name in measured.features}

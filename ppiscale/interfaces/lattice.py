@@ -1,0 +1,140 @@
+"""Which copies of the chains lie close enough to touch, and which of those pairs are the same."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ppiscale.interfaces.bodies import Bodies, move
+from ppiscale.jit import jit
+
+MAX_NEIGHBOURS = 2_000_000  # a capsid of 10,000 chains has about 100,000
+SAME_PLACEMENT = 1.0  # Å; deposited operators have few digits
+LEVER = 10.0  # Å from the centre to the points that compare two rotations
+
+
+class Packing(NamedTuple):
+    """Units (placed chains), repeated by a space group. Without a lattice there is one operator and no cell."""
+
+    chain: np.ndarray  # (units,)
+    transform: np.ndarray  # (units, 4, 4), Cartesian
+    operators: np.ndarray  # (k, 4, 4), fractional
+    to_fractional: np.ndarray  # (4, 4)
+    periodic: bool
+
+    @classmethod
+    def finite(cls, chain: np.ndarray, transform: np.ndarray) -> "Packing":
+        return cls(chain, transform, np.eye(4)[None], np.eye(4), False)
+
+    def fractional(self, operator: np.ndarray, shift: np.ndarray) -> np.ndarray:
+        matrices = self.operators[operator]
+        matrices[:, :3, 3] += shift
+        return matrices
+
+    def place(self, unit: np.ndarray, operator: np.ndarray, shift: np.ndarray) -> np.ndarray:
+        """Cartesian transforms from the file's chains to these copies of the units."""
+        if not self.periodic:
+            return self.transform[unit]
+        to_cartesian = np.linalg.inv(self.to_fractional)
+        return to_cartesian @ self.fractional(operator, shift) @ self.to_fractional @ self.transform[unit]
+
+
+def neighbours(packing: Packing, bodies: Bodies, reach: float) -> np.ndarray:
+    """(n, 6) rows of unit, other unit, operator and cell shift, where bounding spheres are within reach.
+
+    The first unit's chain is never after the second's.
+    """
+    centres = np.ones((len(packing.chain), 4, 1))
+    centres[:, :3, 0] = bodies.centre[packing.chain]
+    fractional = (packing.to_fractional @ packing.transform @ centres)[:, :3, 0]
+    # How far a step of 1 Å can move each fractional coordinate.
+    spread = np.linalg.norm(packing.to_fractional[:3, :3], axis=1)
+    to_cartesian = np.linalg.inv(packing.to_fractional)
+    to_cartesian[:3, 3] = 0
+    radii = bodies.extent[packing.chain] + reach / 2
+    order = np.argsort(packing.chain, kind="stable")
+    return _neighbours(
+        order, fractional.copy(), radii, packing.operators, to_cartesian, spread, packing.periodic
+    )
+
+
+@jit
+def _neighbours(
+    order: np.ndarray,
+    centres: np.ndarray,
+    radii: np.ndarray,
+    operators: np.ndarray,
+    to_cartesian: np.ndarray,
+    spread: np.ndarray,
+    periodic: bool,
+) -> np.ndarray:
+    found = []
+    for rank, v in enumerate(order):
+        for k in range(len(operators)):
+            x, y, z = move(operators[k], centres[v, 0], centres[v, 1], centres[v, 2])
+            for u in order[: rank + 1]:
+                limit = radii[u] + radii[v]
+                dx, dy, dz = x - centres[u, 0], y - centres[u, 1], z - centres[u, 2]
+                # The range follows from the chains' places and sizes: 4JGC touches its 11th neighbour.
+                for a in _shifts(dx, limit * spread[0], periodic):
+                    for b in _shifts(dy, limit * spread[1], periodic):
+                        for c in _shifts(dz, limit * spread[2], periodic):
+                            p, q, r = move(to_cartesian, dx + a, dy + b, dz + c)
+                            itself = u == v and k == 0 and a == 0 and b == 0 and c == 0
+                            if p * p + q * q + r * r < limit * limit and not itself:
+                                found.append((u, v, k, a, b, c))
+                        if len(found) > MAX_NEIGHBOURS:
+                            raise ValueError("its chains have over 2,000,000 neighbours; is the cell right?")
+    rows = np.empty((len(found), 6), np.int64)
+    for index, row in enumerate(found):
+        for column in range(6):
+            rows[index, column] = row[column]
+    return rows
+
+
+@jit
+def _shifts(difference: float, limit: float, periodic: bool) -> range:
+    if not periodic:
+        return range(0, 1 if abs(difference) < limit else 0)
+    return range(int(np.ceil(-difference - limit)), int(np.floor(limit - difference)) + 1)
+
+
+def first_equivalent(
+    first: np.ndarray, second: np.ndarray, transforms: np.ndarray, bodies: Bodies
+) -> np.ndarray:
+    """For each placement of chain `second` against chain `first`, the index of the first one equal to it."""
+    probes = np.ones((len(bodies.centre), 4, 4))
+    probes[:, :3] = bodies.centre[:, :, None] + LEVER * np.eye(3, 4)
+    forward = (transforms[:, :3] @ probes[second]).reshape(-1, 12)
+    backward = (np.linalg.inv(transforms)[:, :3] @ probes[first]).reshape(-1, 12)
+    pair = first.astype(np.int64) * len(bodies.centre) + second
+    return _first_equivalent(np.argsort(pair, kind="stable"), pair, first == second, forward, backward)
+
+
+@jit
+def _first_equivalent(
+    order: np.ndarray, pair: np.ndarray, same_chain: np.ndarray, forward: np.ndarray, backward: np.ndarray
+) -> np.ndarray:
+    equivalent = np.arange(len(pair))
+    known, count = np.empty(len(pair), np.int64), 0
+    for index in order:
+        if count and pair[known[0]] != pair[index]:
+            count = 0
+        for other in known[:count]:
+            # Between copies of one chain, an operator and its inverse give the same interface.
+            if _coincide(forward, other, forward, index) or (
+                same_chain[index] and _coincide(forward, other, backward, index)
+            ):
+                equivalent[index] = other
+                break
+        else:
+            known[count] = index
+            count += 1
+    return equivalent
+
+
+@jit
+def _coincide(these: np.ndarray, this: int, those: np.ndarray, that: int) -> bool:
+    column = 0
+    while column < 12 and abs(these[this, column] - those[that, column]) < SAME_PLACEMENT:
+        column += 1
+    return column == 12

@@ -1,0 +1,150 @@
+"""Measure the interfaces between placed bodies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ppiscale.interfaces.beta import beta_contacts, interfacial_atoms
+from ppiscale.interfaces.bodies import Bodies
+from ppiscale.interfaces.caps import visible_table
+from ppiscale.interfaces.pairs import buried_areas, find_pairs, make_side
+from ppiscale.interfaces.parameters import GeometryParameters
+from ppiscale.interfaces.surface import Surfaces, prepare
+from ppiscale.interfaces.tallies import AREA_PARTS, COUNTS, SUMS, TALLIES, tally_pairs, tally_side
+from ppiscale.jit import jit
+from ppiscale.structure.model import Chain, Structure
+
+MAX_PAIRS = 20_000_000  # a hundred times the largest real interface
+
+
+@dataclass(frozen=True)
+class Measured:
+    """The placements that bury enough area, largest first. Every array has one row for each."""
+
+    placement: np.ndarray  # index into the placements given
+    features: dict[str, np.ndarray]  # NaN where a feature cannot be computed
+    residues: list[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]  # indices and lost areas, by side
+    contacts: list[np.ndarray]  # touching residue pairs: side 1's index << 32 | side 2's
+
+
+class Partners:
+    """Groups of chains, each measured alone once, whose interfaces can then be measured in any placement."""
+
+    def __init__(
+        self, structure: Structure, groups: Sequence[Sequence[Chain]], parameters: GeometryParameters
+    ):
+        self.structure, self.parameters = structure, parameters
+        self.bodies, self.surfaces = prepare(structure, groups, parameters.reach)
+        surfaces, starts = self.surfaces, self.bodies.first_slot[:-1]
+        sizes = np.diff(structure.residues.first_atom)
+        self.residue_area = np.bincount(surfaces.residue, surfaces.area, len(sizes))
+        self.residue_b = np.bincount(surfaces.residue, surfaces.b_norm, len(sizes)) / sizes
+        self.area = np.add.reduceat(surfaces.area, starts)
+        self.surface_b = np.add.reduceat(surfaces.area * surfaces.b_norm, starts) / self.area
+        self.residues_per_chain = np.array(
+            [
+                sum(chain.residues.stop - chain.residues.start for chain in group) / len(group)
+                for group in groups
+            ]
+        )
+
+    def measure(self, first: np.ndarray, second: np.ndarray, transforms: np.ndarray) -> Measured:
+        """Measure group `first[k]` against group `second[k]` moved by `transforms[k]`."""
+        frame, p = self.bodies.frame, self.parameters
+        totals = np.zeros(len(first), TALLIES)
+        kept, residues, contacts = _measure_all(
+            self.bodies,
+            self.surfaces,
+            visible_table(),
+            np.stack([first, second]).astype(np.int64),
+            frame[first] @ transforms @ np.linalg.inv(frame)[second],
+            self.structure.residues.code,
+            self.residue_area,
+            (float(p.reach), float(p.contact_gap), float(p.beta_angle), float(p.min_area)),
+            totals,
+        )
+        # Rounded, so that exact copies keep their order whatever the last bits are.
+        order = np.argsort(-(totals["area1"] + totals["area2"])[kept].round(6), kind="stable")
+        chosen = np.array(kept, int)[order]
+        features = self._features(totals[chosen], first[chosen], second[chosen])
+        return Measured(chosen, features, [residues[k] for k in order], [contacts[k] for k in order])
+
+    def _features(self, totals: np.ndarray, first: np.ndarray, second: np.ndarray) -> dict[str, np.ndarray]:
+        features = {name: totals[name] for name in (*COUNTS, *SUMS)}
+        area1, area2 = features.pop("area1"), features.pop("area2")
+        area = (area1 + area2) / 2
+        shorter = np.minimum(self.residues_per_chain[first], self.residues_per_chain[second])
+        log_size = np.log(shorter + 1)
+        surface_b = (self.surface_b[first] + self.surface_b[second]) / 2
+        sum_b, no_b = (np.where(np.isnan(surface_b), np.nan, features[name]) for name in ("sum_b", "no_b"))
+        shares = {f"{part}_share": features.pop(f"{part}_area") / area for part in AREA_PARTS}
+        return (
+            features
+            | shares
+            | {
+                "area": area,
+                "avg_area": area / log_size,
+                "sum_b": sum_b,
+                "avg_sum_b": sum_b / log_size,
+                "no_b": no_b,
+                "avg_no_b": no_b / log_size,
+                "avg_sum_b_no_b": sum_b * no_b / log_size**2 / 100,
+                "buried_b": features["buried_b"] / area,
+                "surface_b": surface_b,
+                "relative_area": np.maximum(area1 / self.area[first], area2 / self.area[second]),
+                "shorter_chain": shorter,
+                "composition": totals["composition"] / area[:, None],
+            }
+        )
+
+
+@jit
+def _measure_all(
+    bodies: Bodies,
+    surfaces: Surfaces,
+    table: np.ndarray,
+    partners: np.ndarray,
+    placements: np.ndarray,
+    residue_code: np.ndarray,
+    residue_area: np.ndarray,
+    parameters: tuple[float, float, float, float],
+    totals: np.ndarray,
+) -> tuple[list[int], list[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]], list[np.ndarray]]:
+    reach, contact_gap, beta_angle, min_area = parameters
+    kept = []
+    residues = []
+    contacts = []
+    slots, offsets = np.empty((2, 1 << 13), np.int64), np.empty((1 << 13, 3))
+    scratch = np.zeros(len(surfaces.radius), np.int32)
+    unmoved, reverse = np.eye(4), np.zeros((4, 4))
+    for index in range(len(placements)):
+        first, second, placement = partners[0, index], partners[1, index], placements[index]
+        while True:
+            count = find_pairs(bodies, first, second, placement, reach, slots, offsets)
+            if count >= 0:
+                break
+            if len(offsets) > MAX_PAIRS:
+                raise ValueError("two chains lie on top of each other, with too many atoms in one place")
+            slots, offsets = np.empty((2, 4 * len(offsets)), np.int64), np.empty((4 * len(offsets), 3))
+        if count == 0:
+            continue
+        offset, total = offsets[:count], totals[index]
+        one, two = make_side(slots[0, :count]), make_side(slots[1, :count])
+        for row in range(3):
+            for column in range(3):
+                reverse[row, column] = -placement[column, row]
+        buried1 = buried_areas(surfaces, table, one, slots[1], offset, unmoved)
+        buried2 = buried_areas(surfaces, table, two, slots[0], offset, reverse)
+        total["area1"], total["area2"] = buried1.sum(), buried2.sum()
+        if total["area1"] + total["area2"] <= 2 * min_area:
+            continue
+        is_contact = beta_contacts(one, two, offset, surfaces.radius, contact_gap, beta_angle)
+        interfacial1 = interfacial_atoms(one, is_contact, surfaces.bonds, scratch)
+        interfacial2 = interfacial_atoms(two, is_contact, surfaces.bonds, scratch)
+        listed1, lost1 = tally_side(total, surfaces, one, buried1, interfacial1, residue_code, residue_area)
+        listed2, lost2 = tally_side(total, surfaces, two, buried2, interfacial2, residue_code, residue_area)
+        kept.append(index)
+        residues.append((listed1, lost1, listed2, lost2))
+        contacts.append(tally_pairs(total, surfaces, slots, offset, is_contact))
+    return kept, residues, contacts

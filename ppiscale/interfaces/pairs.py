@@ -1,0 +1,112 @@
+"""The atom pairs across one interface, and the area that they bury."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ppiscale.interfaces.bodies import Bodies, group_by, move
+from ppiscale.interfaces.caps import WORDS, cap_row, count_bits, direction_cell
+from ppiscale.interfaces.parameters import PROBE
+from ppiscale.interfaces.surface import Surfaces, point_area
+from ppiscale.jit import jit
+
+
+class Side(NamedTuple):
+    """One body's view of the pairs: `pairs[start[k]:start[k + 1]]` are those of its atom `slot[k]`."""
+
+    slot: np.ndarray
+    start: np.ndarray
+    pairs: np.ndarray
+    member: np.ndarray  # for each pair, the k of its atom on this side
+
+
+@jit
+def find_pairs(
+    bodies: Bodies,
+    first: int,
+    second: int,
+    placement: np.ndarray,
+    reach: float,
+    slots: np.ndarray,
+    offset: np.ndarray,
+) -> int:
+    """Fill `slots` (2, room) and `offset` (room, 3) with the pairs within `reach`, and count them.
+
+    `placement` takes the second body's frame to the first's. An offset runs from the first atom to the
+    second, in the first's frame. Returns -1 if the buffers are too small.
+    """
+    xs, ys, zs, cell_start = bodies.xyz[0], bodies.xyz[1], bodies.xyz[2], bodies.cell_start
+    nx, ny, nz = bodies.shape[first, 0], bodies.shape[first, 1], bodies.shape[first, 2]
+    x0, y0, z0 = bodies.corner[first, 0], bodies.corner[first, 1], bodies.corner[first, 2]
+    per_length, first_cell = 1 / bodies.cell_size[first], bodies.first_cell[first]
+    count = 0
+    for j in range(bodies.first_slot[second], bodies.first_slot[second + 1]):
+        x, y, z = move(placement, xs[j], ys[j], zs[j])
+        u, v, w = (x - x0) * per_length, (y - y0) * per_length, (z - z0) * per_length
+        if min(u, v, w) < 1 or max(u - nx, v - ny, w - nz) >= -1:
+            continue
+        cell = first_cell + (int(u) * ny + int(v)) * nz + int(w)
+        for layer in range(cell - ny * nz, cell + ny * nz + 1, ny * nz):
+            for middle in range(layer - nz, layer + nz + 1, nz):
+                low, high = cell_start[middle - 1], cell_start[middle + 2]
+                if count + high - low >= len(offset):
+                    return -1
+                for i in range(np.uint32(low), np.uint32(high)):
+                    slots[0, np.uint32(count)], slots[1, np.uint32(count)] = i, j
+                    count += (x - xs[i]) ** 2 + (y - ys[i]) ** 2 + (z - zs[i]) ** 2 < reach * reach
+    for pair in range(count):
+        i, j = slots[0, pair], slots[1, pair]
+        x, y, z = move(placement, xs[j], ys[j], zs[j])
+        offset[pair, 0], offset[pair, 1], offset[pair, 2] = x - xs[i], y - ys[i], z - zs[i]
+    return count
+
+
+@jit
+def make_side(slots: np.ndarray) -> Side:
+    low = slots.min()
+    start, pairs = group_by(slots, low, slots.max() + 1)
+    atoms, bounds = np.empty(len(start), np.int64), np.empty(len(start), np.int32)
+    member = np.empty(len(slots), np.int32)
+    count = 0
+    for index in range(len(start) - 1):
+        if start[index] < start[index + 1]:
+            atoms[count], bounds[count] = low + index, start[index]
+            for entry in range(start[index], start[index + 1]):
+                member[pairs[entry]] = count
+            count += 1
+    bounds[count] = len(slots)
+    return Side(atoms[:count], bounds[: count + 1], pairs, member)
+
+
+@jit
+def buried_areas(
+    surfaces: Surfaces,
+    table: np.ndarray,
+    side: Side,
+    partners: np.ndarray,
+    offset: np.ndarray,
+    turn: np.ndarray,
+) -> np.ndarray:
+    """The area that each atom of a side loses. `turn` makes an offset point at the partner, in this frame."""
+    radius, visible, start, pairs = surfaces.radius, surfaces.visible, side.start, side.pairs
+    buried = np.zeros(len(side.slot))
+    left = np.empty(WORDS, np.uint64)
+    for member, slot in enumerate(side.slot):
+        if surfaces.area[slot] == 0:
+            continue
+        for word in range(WORDS):
+            left[word] = visible[slot, word]
+        for entry in range(start[member], start[member + 1]):
+            pair = pairs[entry]
+            x, y, z = move(turn, offset[pair, 0], offset[pair, 1], offset[pair, 2])
+            distance = np.sqrt(x * x + y * y + z * z)
+            row = cap_row(
+                direction_cell(x, y, z), radius[slot] + PROBE, radius[partners[pair]] + PROBE, distance
+            )
+            for word in range(WORDS):
+                left[word] &= table[row, word]
+        hidden = 0
+        for word in range(WORDS):
+            hidden += count_bits(visible[slot, word] ^ left[word])
+        buried[member] = hidden * point_area(radius[slot])
+    return buried

@@ -1,0 +1,149 @@
+"""Counts and sums over one interface's atoms, pairs and residues."""
+
+import numpy as np
+
+from ppiscale.interfaces.pairs import Side
+from ppiscale.interfaces.surface import Surfaces
+from ppiscale.jit import jit
+from ppiscale.structure.chemistry import REFERENCE_AREA, Trait
+from ppiscale.structure.model import UNKNOWN_RESIDUE
+
+COUNTS = (
+    *("n_beta_contacts", "no_b", "n_interfacial_atoms", "n_buried_atoms", "n_fully_buried_atoms"),
+    *("n_residues", "n_core_residues", "n_segments", "n_atom_contacts", "n_apolar_contacts"),
+    *("n_aromatic_contacts", "n_hydrogen_bonds", "n_backbone_bonds", "n_salt_bridges", "n_like_charges"),
+    *("n_disulfides", "n_clashes", "n_overlaps", "n_unpaired_polar", "n_close_contacts"),
+)
+AREA_PARTS = ("apolar", "backbone", "core", "fully_buried", "remaining")
+SUMS = ("area1", "area2", "sum_b", "buried_b", "solvation_energy", *(f"{part}_area" for part in AREA_PARTS))
+TALLIES = np.dtype(
+    [(name, np.int32) for name in COUNTS]
+    + [(name, np.float64) for name in SUMS]
+    + [("composition", np.float64, (UNKNOWN_RESIDUE + 1,))],
+    align=True,
+)
+
+# Distances between heavy atoms, in Å.
+RESIDUE_CONTACT, APOLAR_CONTACT, SALT_BRIDGE, HYDROGEN_BOND, DISULFIDE, CLASH = 5.0, 4.5, 4.0, 3.5, 2.5, 2.0
+CORE_BURIAL, MIN_CORE_AREA = 0.95, 5.0  # EPPIC's core residue (Schärer et al. 2010)
+
+APOLAR, DONOR, ACCEPTOR, POSITIVE, NEGATIVE, THIOL, BACKBONE, AROMATIC = (int(trait) for trait in Trait)
+
+
+@jit
+def _solvation(traits: int) -> float:
+    """kcal/mol for burying 1 Å², after Eisenberg and McLachlan (1986); a charge is shared by its group."""
+    if traits & APOLAR:
+        return -0.016
+    if traits & POSITIVE:
+        return 0.028
+    return 0.015 if traits & NEGATIVE else 0.006
+
+
+@jit
+def tally_pairs(
+    total: np.void, surfaces: Surfaces, slots: np.ndarray, offset: np.ndarray, is_contact: np.ndarray
+) -> np.ndarray:
+    """Add up the bonds across the interface. Returns the touching residue pairs, each packed in 64 bits."""
+    traits, residue, occupancy = surfaces.traits, surfaces.residue, surfaces.occupancy
+    touching, bridges = np.empty(len(offset), np.int64), np.empty(len(offset), np.int64)
+    n_touching = n_bridges = 0
+    for pair in range(len(offset)):
+        total["n_beta_contacts"] += is_contact[pair]
+        squared = offset[pair, 0] ** 2 + offset[pair, 1] ** 2 + offset[pair, 2] ** 2
+        if squared >= RESIDUE_CONTACT**2:
+            continue
+        i, j = slots[0, pair], slots[1, pair]
+        a, b = traits[i], traits[j]
+        residues = np.int64(residue[i]) << 32 | residue[j]
+        touching[n_touching] = residues
+        n_touching += n_touching == 0 or touching[n_touching - 1] != residues
+        total["n_atom_contacts"] += 1
+        total["n_like_charges"] += a & b & (POSITIVE | NEGATIVE) != 0
+        if squared >= APOLAR_CONTACT**2:
+            continue
+        total["n_apolar_contacts"] += a & b & APOLAR != 0
+        total["n_aromatic_contacts"] += a & b & APOLAR != 0 and (a | b) & AROMATIC != 0
+        if squared >= SALT_BRIDGE**2:
+            continue
+        total["n_close_contacts"] += 1
+        if (a | b) & POSITIVE and (a | b) & NEGATIVE:
+            bridges[n_bridges] = residues
+            n_bridges += 1
+        if a & b & THIOL and squared < DISULFIDE**2:
+            total["n_disulfides"] += 1
+        elif squared < CLASH**2:
+            # Atoms whose occupancies add up to one are alternatives, never there at the same time.
+            alternatives = occupancy[i] + occupancy[j] < 1.01
+            total["n_overlaps"] += alternatives
+            total["n_clashes"] += not alternatives
+        elif squared < HYDROGEN_BOND**2 and is_contact[pair]:
+            if (a & DONOR and b & ACCEPTOR) or (a & ACCEPTOR and b & DONOR):
+                total["n_hydrogen_bonds"] += 1
+                total["n_backbone_bonds"] += a & b & BACKBONE != 0
+    total["n_salt_bridges"] = len(distinct(bridges[:n_bridges]))
+    return distinct(touching[:n_touching])
+
+
+@jit
+def distinct(values: np.ndarray) -> np.ndarray:
+    """The distinct non-negative values, in order of appearance. A hash table beats sorting here."""
+    size = 16
+    while size < 2 * len(values):
+        size *= 2
+    table, found, count = np.full(size, -1), np.empty_like(values), 0
+    for value in values:
+        index = (value + (value >> 32) * 40503) & (size - 1)
+        while table[index] >= 0 and table[index] != value:
+            index = (index + 1) & (size - 1)
+        if table[index] < 0:
+            table[index] = found[count] = value
+            count += 1
+    return found[:count]
+
+
+@jit
+def tally_side(
+    total: np.void,
+    surfaces: Surfaces,
+    side: Side,
+    buried: np.ndarray,
+    interfacial: np.ndarray,
+    residue_code: np.ndarray,
+    residue_area: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Add one side's atoms and residues. Returns the residues that lose area, and how much."""
+    residues = surfaces.residue[side.slot]
+    low = residues.min()
+    lost = np.zeros(residues.max() - low + 1)
+    for member, slot in enumerate(side.slot):
+        if interfacial[member]:
+            total["n_interfacial_atoms"] += 1
+            total["sum_b"] += surfaces.b_norm[slot]
+            total["no_b"] += surfaces.b_norm[slot] < 0
+        area, traits = buried[member], surfaces.traits[slot]
+        if area > 0:
+            lost[residues[member] - low] += area
+            fully = surfaces.area[slot] - area < 1e-6
+            total["n_buried_atoms"] += 1
+            total["n_fully_buried_atoms"] += fully
+            total["fully_buried_area"] += area / 2 * fully
+            total["n_unpaired_polar"] += fully and not traits & APOLAR
+            total["remaining_area"] += (surfaces.area[slot] - area) / 2
+            total["buried_b"] += area / 2 * surfaces.b_norm[slot]
+            total["solvation_energy"] += area * _solvation(traits)
+            total["apolar_area"] += area / 2 * (traits & APOLAR != 0)
+            total["backbone_area"] += area / 2 * (traits & BACKBONE != 0)
+    listed = np.nonzero(lost)[0]
+    previous = -10
+    for index in listed:
+        residue = low + index
+        total["n_residues"] += 1
+        total["n_segments"] += index - previous > 4
+        previous = index
+        total["composition"][residue_code[residue]] += lost[index] / 2
+        free = residue_area[residue]
+        total["n_core_residues"] += free > MIN_CORE_AREA and lost[index] > CORE_BURIAL * free
+        if free - lost[index] < 0.15 * REFERENCE_AREA[residue_code[residue]]:
+            total["core_area"] += lost[index] / 2
+    return listed + low, lost[listed]

@@ -1,0 +1,52 @@
+WITH cuts_held AS (
+    SELECT entry_id, assembly_id, max(p_biological) AS p_holds,
+        arg_max(type_id, (p_biological, -type_id)) AS type_id
+    FROM (
+        SELECT entry_id, assembly_id, cut, unnest(cut) AS type_id
+        FROM (SELECT entry_id, assembly_id, unnest(cuts) AS cut FROM assemblies)
+    )
+    JOIN type_scores USING (entry_id, type_id)
+    GROUP BY entry_id, assembly_id, cut
+),
+weakest AS (
+    SELECT entry_id, assembly_id, min(p_holds) AS p_holds, arg_min(type_id, (p_holds, type_id)) AS weakest_interface_id
+    FROM cuts_held
+    GROUP BY ALL
+),
+omitted AS (
+    SELECT entry_id, assembly_id, arg_max(type_id, (p_biological, -type_id)) AS omitted_interface_id
+    FROM (SELECT entry_id, assembly_id, unnest(omitted_type_ids) AS type_id FROM assemblies)
+    JOIN type_scores USING (entry_id, type_id)
+    GROUP BY ALL
+),
+compared AS (
+    SELECT entry_id, assembly_id,
+        sum(share) FILTER (list_has_any(type_ids, omitted_type_ids)) AS p_omits,
+        sum(share) FILTER (agrees) AS p_predicted,
+        arg_min(candidate_id, rank) FILTER (NOT agrees) AS suggested_candidate_id
+    FROM (
+        SELECT entry_id, assembly_id, candidate_id, rank, type_ids, omitted_type_ids,
+            probability::DECIMAL(18, 12) AS share, list_contains(candidate_ids, candidate_id) AS agrees
+        FROM predicted_assemblies
+        JOIN candidates USING (entry_id, candidate_id)
+        JOIN assemblies USING (entry_id)
+    )
+    GROUP BY ALL
+),
+clashing AS (
+    -- Refined structures have a few close pairs; chains that run through each other have dozens.
+    SELECT entry_id, assembly_id, min(interface_id) AS clashing_interface_id
+    FROM (SELECT entry_id, assembly_id, unnest(interface_ids) AS interface_id FROM assemblies)
+    JOIN interfaces USING (entry_id, interface_id)
+    WHERE n_clashes >= 30 AND n_clashes > 0.1 * n_buried_atoms
+    GROUP BY ALL
+)
+SELECT
+    compared.entry_id, assembly_id, weakest_interface_id, omitted_interface_id, clashing_interface_id,
+    coalesce(p_holds, 1) AS p_holds, coalesce(p_omits, 0) AS p_omits, coalesce(p_predicted, 0) AS p_predicted,
+    suggested_candidate_id, stoichiometry || ' (' || symmetry || ')' AS suggested
+FROM compared
+LEFT JOIN weakest USING (entry_id, assembly_id)
+LEFT JOIN omitted USING (entry_id, assembly_id)
+LEFT JOIN clashing USING (entry_id, assembly_id)
+LEFT JOIN candidates ON candidates.entry_id = compared.entry_id AND candidate_id = suggested_candidate_id

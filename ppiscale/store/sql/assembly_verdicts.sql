@@ -1,0 +1,2 @@
+SELECT *, coalesce(suspicion >= threshold('flag'), false) AS flagged
+FROM assembly_scores

@@ -1,0 +1,7 @@
+SELECT *, 1 / (1 + exp(-log_odds)) AS p_biological
+FROM (
+    SELECT
+        entry_id, interface_id, type_id,
+        CASE WHEN alternatives THEN -12 ELSE ${biological} END AS log_odds
+    FROM interface_features
+)

@@ -1,0 +1,135 @@
+"""What SQL concludes from the measurements."""
+
+from ppiscale.store.declare import BOOL, DOUBLE, ENTRY_ID, INT, TEXT, Column, View
+from ppiscale.store.tables.geometry import (
+    ASSEMBLY_ID,
+    CANDIDATE_ID,
+    INTERFACE_ID,
+    STOICHIOMETRY,
+    SUBUNITS,
+    SYMMETRY,
+    TYPE_ID,
+)
+
+PAPER_FEATURES = ("sum_b", "avg_sum_b", "avg_no_b", "avg_sum_b_no_b", "area", "avg_area")
+
+P_BIOLOGICAL = Column("p_biological", DOUBLE, "Probability that it is biological, from the structure alone.")
+LOG_ODDS = Column("log_odds", DOUBLE, "The same as natural log-odds.")
+SUSPICION = Column("suspicion", DOUBLE, "Probability that it is wrong; NULL where it cannot be judged.")
+KIND = Column(
+    "kind",
+    TEXT,
+    "The likeliest fault: `crystal_contact`, `missed_interface`, `other_interface`, `disconnected`, `clash` "
+    "or `disagrees_with_relatives`.",
+)
+REASON = Column("reason", TEXT, "The evidence in one sentence, or why it cannot be judged.")
+SUGGESTION = (
+    Column("suggested_candidate_id", INT, "The likeliest candidate that differs from it."),
+    Column("suggested", TEXT, "That candidate's stoichiometry and point group."),
+    Column("weakest_interface_id", INT, "The interface on which it hangs most doubtfully."),
+    Column("omitted_interface_id", INT, "The likeliest biological interface that it leaves out."),
+)
+
+INTERFACE_FEATURES = View(
+    "interface_features",
+    "interface, with the inputs of `p_biological`",
+    (
+        ENTRY_ID,
+        INTERFACE_ID,
+        TYPE_ID,
+        Column("alternatives", BOOL, "The chains take each other's place."),
+        Column("log_area", DOUBLE, "ln(area)."),
+        Column("log_relative_area", DOUBLE, "ln(relative_area)."),
+        Column("is_open", DOUBLE, "1 if it repeats without end, or relates copies by no closed rotation."),
+        Column("fully_buried_atoms", DOUBLE, "Share of the buried atoms that lose all their surface."),
+        Column("apolar_share", DOUBLE, "As in `interfaces`."),
+        Column("b_contrast", DOUBLE, "buried_b - surface_b."),
+    ),
+)
+
+INTERFACE_SCORES = View(
+    "interface_scores", "interface", (ENTRY_ID, INTERFACE_ID, TYPE_ID, LOG_ODDS, P_BIOLOGICAL), cached=True
+)
+
+TYPE_SCORES = View(
+    "type_scores",
+    "interface type, averaging the log-odds of its copies",
+    (ENTRY_ID, TYPE_ID, LOG_ODDS, P_BIOLOGICAL),
+)
+
+INTERFACE_CALLS = View(
+    "interface_calls",
+    "interface",
+    (
+        ENTRY_ID,
+        INTERFACE_ID,
+        P_BIOLOGICAL,
+        Column("biological", BOOL, "`p_biological` reaches the threshold `biological`."),
+        Column(
+            "p_permanent", DOUBLE, "Probability that, if biological, it is permanent rather than transient."
+        ),
+        *(
+            Column(f"by_{name}", BOOL, f"Biological by `{name}` alone, against the threshold of that name.")
+            for name in PAPER_FEATURES
+        ),
+    ),
+)
+
+PREDICTED_ASSEMBLIES = View(
+    "predicted_assemblies",
+    "candidate assembly",
+    (
+        ENTRY_ID,
+        Column("rank", INT, "1 is the likeliest."),
+        CANDIDATE_ID,
+        SUBUNITS,
+        STOICHIOMETRY,
+        SYMMETRY,
+        Column("probability", DOUBLE, "Probability among the entry's candidates."),
+    ),
+    cached=True,
+)
+
+ASSEMBLY_EVIDENCE = View(
+    "assembly_evidence",
+    "deposited biological assembly, with the inputs of `suspicion`",
+    (
+        ENTRY_ID,
+        ASSEMBLY_ID,
+        Column("p_holds", DOUBLE, "Probability that its weakest cut has a biological interface; 1 if none."),
+        Column("p_omits", DOUBLE, "Probability that the true assembly has an interface that it leaves out."),
+        Column("p_predicted", DOUBLE, "Summed probability of the candidates that have it as a part."),
+        Column("clashing_interface_id", INT, "An interface where its chains run through each other."),
+        *SUGGESTION,
+    ),
+    cached=True,
+)
+
+ASSEMBLY_SCORES = View(
+    "assembly_scores",
+    "deposited biological assembly, judged from its own entry alone",
+    (ENTRY_ID, ASSEMBLY_ID, SUBUNITS, STOICHIOMETRY, SUSPICION, KIND, REASON, *SUGGESTION),
+    cached=True,
+)
+
+ASSEMBLY_VERDICTS = View(
+    "assembly_verdicts",
+    "deposited biological assembly",
+    (
+        ENTRY_ID,
+        ASSEMBLY_ID,
+        SUSPICION,
+        Column("flagged", BOOL, "`suspicion` reaches the threshold `flag`."),
+        KIND,
+        REASON,
+        SUBUNITS,
+        STOICHIOMETRY,
+        *SUGGESTION,
+    ),
+)
+
+FLAGS = View(
+    "flags",
+    "flagged assembly, the most suspicious first",
+    (*ASSEMBLY_VERDICTS.columns, Column("title", TEXT, "The entry's title.")),
+)

@@ -1,0 +1,88 @@
+"""Whether a file describes a real crystal, and its symmetry."""
+
+import re
+from functools import cache
+
+import gemmi
+import numpy as np
+
+from ppiscale.structure.model import Atoms, Chain, Crystal
+
+CRYSTAL_METHOD = re.compile(r"X-RAY|NEUTRON|CRYSTALLOGRAPHY|POWDER")
+# A heavy atom of packed protein takes about 17 Å³, and one in a very wet crystal about 150.
+MIN_VOLUME_PER_ATOM, MAX_VOLUME_PER_ATOM = 8.0, 400.0
+SAME_PLACE = 2.0  # Å between two chains' centres
+# Hall symbols of the archive's settings that gemmi lacks, as cctbx defines them.
+UNTABULATED_SETTINGS = {"C 4 21 2": "P 4 2 (x/2+y/2-1/4,-x/2+y/2-1/4,z)"}
+
+
+def as_matrix(transform: gemmi.Transform) -> np.ndarray:
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = transform.mat.tolist(), transform.vec.tolist()
+    return matrix
+
+
+def is_rigid(matrices: np.ndarray) -> bool:
+    rotation = matrices[..., :3, :3]
+    error = np.abs(rotation @ rotation.swapaxes(-1, -2) - np.eye(3)).max(initial=0)
+    return bool(error < 0.02 and np.isfinite(matrices).all())
+
+
+def read_crystal(
+    structure: gemmi.Structure, method: str | None, atoms: Atoms, chains: list[Chain]
+) -> Crystal | str:
+    """The crystal, or the reason that there is none."""
+    cell = structure.cell
+    if method is not None and not CRYSTAL_METHOD.search(method):
+        return f"the method is {method.lower()}"
+    if not cell.is_crystal() or not cell.volume > 1:
+        return "the file has no unit cell"
+    group = structure.find_spacegroup()
+    hall = group.hall if group else UNTABULATED_SETTINGS.get(structure.spacegroup_hm)
+    if hall is None:
+        return f"the space group '{structure.spacegroup_hm}' is unknown"
+    operators = _fractional_operators(hall)
+    to_fractional = _to_fractional(cell)
+    if not is_rigid(np.linalg.inv(to_fractional) @ operators @ to_fractional):
+        return f"the cell does not fit the space group {structure.spacegroup_hm}"
+    ncs = _missing_ncs_copies(structure, atoms, chains)
+    occupied = float(atoms.occupancy.clip(0, 1).sum()) or len(atoms.b)
+    volume_per_atom = cell.volume / (len(operators) * len(ncs) * max(occupied, 1))
+    if volume_per_atom < MIN_VOLUME_PER_ATOM:
+        return "the cell is too small for its contents"
+    is_box = len(operators) == 1 and cell.alpha == cell.beta == cell.gamma == 90
+    if method is None and is_box and (volume_per_atom > MAX_VOLUME_PER_ATOM or not structure.resolution):
+        return "the cell is a box around the model"
+    return Crystal(structure.spacegroup_hm, cell.parameters, to_fractional, operators, ncs)
+
+
+@cache
+def _fractional_operators(hall: str) -> np.ndarray:
+    operators = sorted((op.wrap() for op in gemmi.symops_from_hall(hall)), key=lambda op: op != gemmi.Op())
+    return np.array([op.float_seitz() for op in operators])
+
+
+def _to_fractional(cell: gemmi.UnitCell) -> np.ndarray:
+    standard = as_matrix(gemmi.UnitCell(*cell.parameters).frac)
+    if not cell.explicit_matrices:
+        return standard
+    # SCALE may place the model in another frame (4HHB). Its few digits only say which frame that is.
+    frame = np.linalg.inv(standard) @ as_matrix(cell.frac)
+    if not is_rigid(frame):
+        return standard
+    left, _, right = np.linalg.svd(frame[:3, :3])
+    frame[:3, :3] = left @ right
+    return standard @ frame
+
+
+def _missing_ncs_copies(structure: gemmi.Structure, atoms: Atoms, chains: list[Chain]) -> np.ndarray:
+    copies = [np.eye(4)]
+    wanted = [as_matrix(op.tr) for op in structure.ncs if not op.given]
+    if wanted and chains:
+        centres = np.array([atoms.xyz[chain.atoms].mean(axis=0) for chain in chains])
+        for matrix in wanted:
+            moved = centres @ matrix[:3, :3].T + matrix[:3, 3]
+            # Legacy files often leave `given` blank although the copy is in the file.
+            if is_rigid(matrix) and np.linalg.norm(moved[:, None] - centres, axis=2).min() > SAME_PLACE:
+                copies.append(matrix)
+    return np.array(copies)
