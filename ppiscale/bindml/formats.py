@@ -1,0 +1,105 @@
+"""Reading A3M, aligned FASTA, Stockholm and Clustal files, told apart by their content."""
+
+import gzip
+import io
+import re
+import string
+import zlib
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ppiscale.errors import PpiscaleError
+
+MAX_BYTES = 1 << 30
+# Rows of secondary structure and the like, which HH-suite puts among the sequences.
+ANNOTATION_ROWS = {b"ss_dssp", b"sa_dssp", b"ss_pred", b"ss_conf", b"aa_dssp", b"aa_pred"}
+LETTERS = string.ascii_letters.encode()
+INSERTIONS = string.ascii_lowercase.encode() + b"."
+IGNORED = string.whitespace.encode() + b"\0"  # MMseqs2 ends each alignment with a zero byte
+
+
+class AlignmentError(PpiscaleError):
+    """A file is not an alignment, or not one of the chain in question."""
+
+
+@dataclass(frozen=True)
+class Record:
+    name: str
+    text: bytes
+
+
+def read_records(data: bytes, name: str) -> list[Record]:
+    """The rows of a file, gzipped or not, as written: they need not be equally long yet."""
+    text = _decompress(data, name).removeprefix(b"\xef\xbb\xbf")
+    lines = [line.strip() for line in text.splitlines()]
+    first = next((line for line in lines if line), b"")
+    if re.match(rb"(?i)#\s*STOCKHOLM|CLUSTAL|MUSCLE|PROBCONS|KALIGN", first):
+        rows = _interleaved_rows(lines)
+    else:
+        rows = _fasta_rows(lines)
+    records = [Record(key.decode(errors="replace"), row.translate(None, IGNORED)) for key, row in rows]
+    if not records:
+        raise AlignmentError(f"{name}: no sequences; expected A3M, aligned FASTA, Stockholm or Clustal")
+    for record in records:
+        if odd := record.text.translate(None, LETTERS + b"-.~*?"):
+            raise AlignmentError(
+                f"{name}: sequence {record.name!r} holds {chr(odd[0])!a}, which is no residue"
+            )
+    return records
+
+
+def aligned_rows(records: list[Record], name: str) -> list[bytes]:
+    """Equally long, upper-case rows. Where rows differ in length, lower case marks A3M's insertions."""
+    rows = [record.text for record in records]
+    if any(len(row) != len(rows[0]) for row in rows):
+        if rows[0].translate(None, INSERTIONS + b"-"):
+            rows = [row.translate(None, INSERTIONS) for row in rows]
+        for record, row in zip(records, rows, strict=True):
+            if len(row) != len(rows[0]):
+                raise AlignmentError(
+                    f"{name}: the alignment is ragged: {record.name!r} has {len(row)} columns "
+                    f"and {records[0].name!r} has {len(rows[0])}"
+                )
+    if not rows[0]:
+        raise AlignmentError(f"{name}: the sequences are empty")
+    return [row.upper() for row in rows]
+
+
+def _decompress(data: bytes, name: str) -> bytes:
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise AlignmentError(f"{name}: damaged gzip file ({error})") from error
+    if len(data) > MAX_BYTES:
+        raise AlignmentError(f"{name}: over the limit of {MAX_BYTES >> 20} MB for an alignment")
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise AlignmentError(f"{name}: UTF-16 text; save it as UTF-8")
+    return data
+
+
+def _fasta_rows(lines: list[bytes]) -> list[tuple[bytes, bytes]]:
+    rows: list[tuple[bytes, list[bytes]]] = []
+    for line in lines:
+        if line.lstrip(b"\0").startswith(b">"):
+            rows.append((b"".join(line.lstrip(b"\0>").split()[:1]), []))
+        elif rows and not line.startswith((b"#", b";")):
+            rows[-1][1].append(line)
+    return [(key, b"".join(pieces)) for key, pieces in rows if key not in ANNOTATION_ROWS]
+
+
+def _interleaved_rows(lines: list[bytes]) -> list[tuple[bytes, bytes]]:
+    """Blocks of `name residues` lines under a title. Clustal cuts names short, so they may repeat."""
+    pieces: dict[tuple[bytes, int], list[bytes]] = defaultdict(list)
+    seen_in_block: dict[bytes, int] = defaultdict(int)
+    title = next(index for index, line in enumerate(lines) if line)
+    for line in lines[title + 1 :]:
+        if line == b"//":
+            break
+        if not line.strip(b"*:. \t"):  # Clustal's line of conservation marks also ends a block
+            seen_in_block.clear()
+        elif not line.startswith(b"#"):
+            key, *words = line.split()
+            pieces[key, seen_in_block[key]] += [word for word in words if not word.isdigit()]
+            seen_in_block[key] += 1
+    return [(key, b"".join(row)) for (key, _), row in pieces.items()]
