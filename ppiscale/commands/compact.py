@@ -1,0 +1,27 @@
+import click
+
+from ppiscale.commands._options import store_option
+
+
+@click.command("compact")
+@store_option
+@click.option("--full", is_flag=True, help="Rewrite every table as one layer, however little is superseded.")
+@click.option(
+    "--keep-hours",
+    type=click.FloatRange(min=0),
+    default=12.0,
+    show_default=True,
+    help="Keep the files of replaced snapshots this long, for readers that still use them.",
+)
+def command(store: str, full: bool, keep_hours: float) -> None:
+    """Merge a store's small files and delete those that nobody reads. Readers are not disturbed."""
+    from ppiscale.store.compact import clean_up, compact
+    from ppiscale.store.draft import open_draft
+    from ppiscale.store.snapshot import Snapshot
+
+    Snapshot.current(store)  # a mistyped path is an error, not a new store
+    with open_draft(store) as draft:
+        freed = clean_up(draft, keep_hours)  # first, to make room
+        rewritten = compact(draft, full)
+        freed += clean_up(draft, keep_hours)
+    click.echo(f"Rewrote {len(rewritten)} tables and freed {freed / 1e6:,.1f} MB.")

@@ -1,0 +1,28 @@
+import click
+
+from ppiscale.commands._options import report_format_option, store_option
+
+
+@click.command("status")
+@store_option
+@report_format_option
+def command(store: str, output_format: str) -> None:
+    """Summarise a store: its entries, flags, last run and failures."""
+    from ppiscale.commands._report import describe_run, echo_list
+    from ppiscale.store.history import status
+    from ppiscale.store.output import to_json
+    from ppiscale.store.snapshot import Snapshot
+
+    report = status(Snapshot.current(store))
+    if output_format == "json":
+        click.echo(to_json(report, indent=2))
+        return
+    click.echo(f"Store {report['store']}: snapshot {report['snapshot']}, {report['bytes'] / 1e6:,.1f} MB")
+    for heading in ("entries", "flags"):
+        counts = ", ".join(f"{count:,} {name}" for name, count in report[heading].items())
+        click.echo(f"{heading.capitalize()}: {counts or 'none'}")
+    click.echo(f"{describe_run(report['last_run'])}.")
+    if batches := report["unpublished_batches"]:
+        click.echo(f"A later run is under way or was interrupted; it has finished {batches:,} batches.")
+    failures = [f"{failure['source']}: {failure['message']}" for failure in report["failures"]]
+    echo_list("Failed", failures, "see --format json")

@@ -1,0 +1,129 @@
+"""One batch's work, done inside the sandbox: compute each item, then write one part for each table."""
+
+import fcntl
+import math
+import os
+import pickle
+import signal
+import socket
+import sys
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from ppiscale.errors import PpiscaleError
+from ppiscale.pipeline.sandbox import BatchResult, Failure
+from ppiscale.store.declare import Columns, Table
+from ppiscale.store.location import Location, one_line
+from ppiscale.store.parts import write_part
+
+Rows = Mapping[str, Columns]
+"""One key's rows, by table name. The key column is left out."""
+
+UNSTORABLE = (pa.ArrowException, ValueError, TypeError, OverflowError)
+
+
+class ReadError(PpiscaleError):
+    """An input could not be read this time. The next run tries it again."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    location: Location
+    tables: tuple[Table, ...]
+    function: Callable[[Any], Rows]
+    failed: Callable[[Any, str], Rows] | None
+    setup: Callable[[], object] | None
+    payloads: Mapping[str, Any]
+
+    def run(self, failures: dict[str, Failure], announce: Callable[[str | None], None]) -> BatchResult:
+        """`failures` are the keys that killed earlier attempts."""
+        if self.setup:
+            _set_up(self.setup)
+        rows: dict[str, Rows] = {}
+        for key, payload in self.payloads.items():
+            if key not in failures:
+                announce(key)
+                try:
+                    rows[key] = self.function(payload)
+                except Exception as error:
+                    failures[key] = _failure(error)
+        announce(None)
+        try:
+            tables = self._to_arrow(rows, failures)
+        except UNSTORABLE:  # find the key whose value does not fit its column
+            for key in rows:
+                try:
+                    self._to_arrow({key: rows[key]}, {})
+                except UNSTORABLE as error:
+                    failures[key] = _failure(error)
+            tables = self._to_arrow(rows, failures)
+        parts = {
+            name: [write_part(self.location, name, table)] for name, table in tables.items() if len(table)
+        }
+        return BatchResult(parts, failures)
+
+    def _to_arrow(self, rows: dict[str, Rows], failures: dict[str, Failure]) -> dict[str, pa.Table]:
+        rows = rows | {
+            key: self.failed(self.payloads[key], failure.message) if self.failed else {}
+            for key, failure in failures.items()
+        }
+        return {
+            table.name: table.to_arrow({key: of_key.get(table.name, {}) for key, of_key in rows.items()})
+            for table in self.tables
+        }
+
+
+def as_text(text: str) -> str:
+    """Arrow holds only valid UTF-8, which a file's name need not be."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _failure(error: Exception) -> Failure:
+    message = as_text(one_line(error))[:1000]
+    if isinstance(error, PpiscaleError):
+        return Failure("read" if isinstance(error, ReadError) else "input", message)
+    if isinstance(error, MemoryError):
+        return Failure("limit", "ran out of memory")
+    return Failure("limit", f"unexpected {type(error).__name__}: {message}")
+
+
+@cache
+def _set_up(setup: Callable[[], object]) -> None:
+    """The first process on a host compiles alone; the others wait for it, then read numba's cache together."""
+    with Path(tempfile.gettempdir(), f"ppiscale-{os.getuid()}-setup.lock").open("a+") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            fcntl.flock(lock, fcntl.LOCK_SH)
+        setup()
+
+
+def serve(descriptor: int) -> None:
+    """Run batches until the worker goes away."""
+    pipe = Connection(descriptor)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.modules["pandas"] = None  # type: ignore[assignment]  # pyarrow would import it: 0.3 s and 40 MB for nothing
+
+    def announce(key: str | None) -> None:
+        pipe.send(key)
+        # Ends a hung item whose worker is no longer there to end it.
+        signal.alarm(0 if key is None else math.ceil(limits.seconds) + 10)
+
+    try:
+        while True:
+            pickled, failures, limits = pipe.recv()
+            try:
+                pipe.send(pickle.loads(pickled).run(failures, announce))
+            except PpiscaleError as error:
+                pipe.send(error)
+            except Exception as error:
+                pipe.send(PpiscaleError(f"a worker on {socket.gethostname()} failed: {error!r}"))
+    except (EOFError, ConnectionError):
+        os._exit(0)

@@ -1,0 +1,120 @@
+"""A job: the stages in their order, every option of a run, and the TOML file that holds them."""
+
+import dataclasses
+import difflib
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+
+from ppiscale.errors import PpiscaleError
+from ppiscale.pipeline import geometry_stage
+from ppiscale.pipeline.fetch import swissprot_path
+from ppiscale.pipeline.measure import GeometryParameters
+from ppiscale.store.location import one_line
+
+
+class Stage(NamedTuple):
+    name: str  # also its section in the job file
+    run: Callable[..., None]
+    parameters: Any  # a frozen dataclass with defaults
+    reads_cached_views: bool = False
+
+
+STAGES = [
+    Stage("geometry", geometry_stage.run_stage, GeometryParameters),
+]
+
+Positive = Annotated[float, Field(gt=0, le=1e9, strict=True)]
+
+
+class Options(BaseModel):
+    """jobs/nightly.toml explains each."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    sources: Annotated[list[str], Field(min_length=1)]
+    store: Annotated[str, Field(min_length=1)]
+    workers: Annotated[int, Field(ge=1, strict=True)] | None = None
+    scheduler: Annotated[str, Field(min_length=1)] | None = None
+    worker_wait: Positive = 600.0
+    sequences: str | None = None
+    msas: str | None = None
+    models: str | None = None
+    thresholds: dict[str, Annotated[float, Field(strict=True)]] = {}
+    entry_timeout: Positive = 1800.0
+    entry_memory_gb: Positive = 8.0
+    max_file_mb: Positive = 1000.0
+    max_removed: Annotated[int, Field(ge=0, strict=True)] | None = None
+    retry_failed: bool = False
+    keep_hours: Annotated[float, Field(ge=0, strict=True)] = 12.0
+    quiet: bool = False
+
+
+def make_job(config: str | Path | None = None, **given: Any) -> Options:
+    """The job file's options, overridden by those `given` that are not None. Each stage's parameters are
+    an attribute named after it."""
+    given = {key: value for key, value in given.items() if value is not None}
+    if {"workers", "scheduler"} <= given.keys():
+        raise PpiscaleError("give either --workers or --scheduler, not both")
+    options = {} if config is None else read_job_file(Path(config))
+    if given.keys() & {"workers", "scheduler"}:
+        options = {key: value for key, value in options.items() if key not in ("workers", "scheduler")}
+    for key, value in given.items():
+        is_section = isinstance(value, dict) and isinstance(options.get(key), dict)
+        options[key] = options[key] | value if is_section else value
+    if "sequences" not in options and swissprot_path().is_file():
+        options["sequences"] = str(swissprot_path())
+    if options.get("sequences") == "":
+        del options["sequences"]
+    sections: dict[str, Any] = {stage.name: (stage.parameters, stage.parameters()) for stage in STAGES}
+    origin = "" if config is None else f"{config}: "
+    try:
+        job = create_model("Job", __base__=Options, **sections).model_validate(options)
+    except ValidationError as error:
+        # A mistyped key also leaves the right one missing; the typo is the news.
+        problem = min(error.errors(), key=lambda problem: problem["type"] == "missing")
+        raise PpiscaleError(origin + _explain(dict(problem))) from error
+    if job.workers and job.scheduler:
+        raise PpiscaleError(f"{origin}set either workers or scheduler, not both")
+    return job
+
+
+def read_job_file(path: Path) -> dict[str, Any]:
+    """The file's options, unvalidated. Its relative paths start from its own folder."""
+    try:
+        options = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise PpiscaleError(f"{path}: a job file must be saved as UTF-8") from error
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise PpiscaleError(f"{path}: {one_line(error)}") from error
+
+    def anchored(value: Any) -> Any:
+        if isinstance(value, list):
+            return [anchored(item) for item in value]
+        if not isinstance(value, str) or not value or "://" in value:
+            return value
+        return str(path.parent / Path(value).expanduser())
+
+    if isinstance(options.get("sources"), str):
+        options["sources"] = [options["sources"]]
+    paths = ["sources", "store", "sequences", "msas", "models"]
+    if ":" not in str(options.get("scheduler")):
+        paths.append("scheduler")
+    return options | {key: anchored(options[key]) for key in paths if key in options}
+
+
+def _explain(problem: dict[str, Any]) -> str:
+    *section, key = (str(part) for part in problem["loc"])
+    name = ".".join([*section, key])
+    if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        known = [*Options.model_fields, *(stage.name for stage in STAGES)] + [
+            f"{stage.name}.{field.name}" for stage in STAGES for field in dataclasses.fields(stage.parameters)
+        ]
+        close = difflib.get_close_matches(name.lower(), known, n=1)
+        return f"unknown key {name!r}" + (f"; did you mean {close[0]!r}?" if close else "")
+    if problem["type"] == "missing":
+        return f"give {'a SOURCE' if name == 'sources' else '--' + name}, or set {name!r} in a job file"
+    return f"{name}: {problem['msg'].removeprefix('Value error, ')}"

@@ -1,0 +1,89 @@
+"""The next snapshot while a writer builds it. Nothing in it is visible until it is published."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+
+from ppiscale.store.declare import Table, View
+from ppiscale.store.location import Location
+from ppiscale.store.lock import Check, writer_lock
+from ppiscale.store.manifest import Layer, Manifest, Part, publish, read_manifest
+from ppiscale.store.parts import write_keys, write_part
+from ppiscale.store.snapshot import Snapshot
+from ppiscale.store.tables import TABLES, VIEWS
+from ppiscale.store.views import upstream
+
+CACHED_VIEWS = [name for name, view in VIEWS.items() if view.cached]
+
+
+class Draft(Snapshot):
+    def __init__(self, location: Location, manifest: Manifest, check_lock: Check) -> None:
+        super().__init__(location, manifest)
+        self.check_lock = check_lock
+        # Cached view -> the entries whose stored rows are out of date. Until then it is read live.
+        self.outdated: dict[str, set[str]] = defaultdict(set)
+
+    def is_cached(self, view: View, models_dir: str | Path | None) -> bool:
+        return view.name not in self.outdated and super().is_cached(view, models_dir)
+
+    def add_layer(
+        self, columns: Mapping[str, list[str]], keys: Collection[str], parts: Mapping[str, Iterable[Part]]
+    ) -> None:
+        """Replace the rows of `keys`, in each table named in `columns`, by those in `parts`."""
+        if not keys:
+            return
+        key_set, keys_file = set(keys), write_keys(self.location, keys)
+        for table, names in columns.items():
+            layers = [
+                layer
+                for layer in self.layers(table)
+                if layer.n_keys > len(key_set) or not key_set.issuperset(self.keys(layer).to_pylist())
+            ]
+            layers.append(Layer(keys_file, len(key_set), names, sorted(parts.get(table, ()), key=_first_key)))
+            while layers and not layers[0].parts:
+                del layers[0]
+            self.manifest.tables[table] = layers
+            if table in TABLES:
+                self._outdate_caches(TABLES[table], key_set)
+
+    def replace(self, table: Table, keys: Collection[str], rows: pa.Table) -> None:
+        self.add_layer(column_names([table]), keys, {table.name: self.write(table, rows)})
+
+    def write(self, table: Table, rows: pa.Table) -> list[Part]:
+        """Write rows that are not in any layer yet, in any order and with at least the declared columns."""
+        if not len(rows):
+            return []
+        typed = rows.select(table.schema.names).cast(table.schema)
+        return [write_part(self.location, table.name, typed.sort_by(table.key))]
+
+    def publish(self) -> None:
+        self.check_lock()
+        publish(self.location, self.manifest)
+
+    def _outdate_caches(self, table: Table, keys: set[str]) -> None:
+        for view in CACHED_VIEWS:
+            if table.name in upstream(view):
+                if table.key == "entry_id":
+                    self.outdated[view] |= keys
+                else:  # no telling which entries these rows bear on
+                    self.manifest.caches.pop(view, None)
+
+
+@contextmanager
+def open_draft(store: str | Path) -> Iterator[Draft]:
+    """Lock the store, creating it if need be, and start from its current snapshot."""
+    location = Location(store)
+    read_manifest(location)  # a store of a newer format is refused before anything is written to it
+    with writer_lock(location) as check_lock:
+        yield Draft(location, read_manifest(location) or Manifest(), check_lock)
+
+
+def column_names(tables: Iterable[Table]) -> dict[str, list[str]]:
+    return {table.name: table.schema.names for table in tables}
+
+
+def _first_key(part: Part) -> str:
+    return part.first

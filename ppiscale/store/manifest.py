@@ -1,0 +1,88 @@
+"""The manifest: the one file that says which parts make up each table. docs/store.md describes it."""
+
+import json
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from ppiscale.store.location import Location, StoreError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+RETIRED = "retired"
+
+
+@dataclass(frozen=True)
+class Part:
+    """An immutable Parquet file, sorted by its first column, the key."""
+
+    path: str
+    rows: int
+    bytes: int
+    first: str
+    last: str
+
+
+@dataclass(frozen=True)
+class Layer:
+    """The rows of some keys. It supersedes the rows that earlier layers hold for the same keys."""
+
+    keys: str  # a Parquet file with one column, `key`; a key without rows is thereby deleted
+    n_keys: int
+    columns: list[str]
+    parts: list[Part]
+
+    @property
+    def bytes(self) -> int:
+        return sum(part.bytes for part in self.parts)
+
+
+@dataclass
+class Manifest:
+    format: int = FORMAT
+    snapshot: int = 0  # counts publications, by runs and by compaction
+    run: int = 0
+    tables: dict[str, list[Layer]] = field(default_factory=dict)  # oldest layer first
+    caches: dict[str, str] = field(default_factory=dict)  # cached view -> signature of its stored rows
+    thresholds: dict[str, float] = field(default_factory=dict)  # the last run's overrides
+    models: dict[str, str] = field(default_factory=dict)  # the last run's own model files, by file name
+
+    def files(self) -> set[str]:
+        layers = [layer for layers in self.tables.values() for layer in layers]
+        return {layer.keys for layer in layers} | {part.path for layer in layers for part in layer.parts}
+
+
+def to_json(record: Any) -> bytes:
+    return json.dumps(record, default=vars, separators=(",", ":")).encode()
+
+
+def read_manifest(location: Location, name: str = MANIFEST) -> Manifest | None:
+    """None if nothing has been published."""
+    if (data := location.read(name)) is None:
+        return None
+    try:
+        fields = json.loads(data)
+        if fields["format"] > FORMAT:
+            raise StoreError(
+                f"the store {location.url} has format {fields['format']}, newer than the format {FORMAT} "
+                "that this ppiscale knows: upgrade ppiscale"
+            )
+        fields["tables"] = {
+            table: [
+                Layer(**{**layer, "parts": [Part(**part) for part in layer["parts"]]}) for layer in layers
+            ]
+            for table, layers in fields["tables"].items()
+        }
+        return Manifest(**fields)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise StoreError(
+            f"{location.path(name)} is damaged or not a ppiscale manifest ({error!r})"
+        ) from error
+
+
+def publish(location: Location, manifest: Manifest) -> None:
+    """Make `manifest` the current snapshot. The outgoing one is kept, so that clean-up spares its readers."""
+    if (outgoing := location.read(MANIFEST)) is not None:
+        location.write(f"{RETIRED}/{int(time.time())}-{manifest.snapshot}.json", outgoing)
+    manifest.snapshot += 1
+    location.write(MANIFEST, to_json(manifest))
