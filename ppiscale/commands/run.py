@@ -5,6 +5,10 @@ import click
 from ppiscale.commands._options import models_option, threshold_option
 
 
+class TryLater(click.ClickException):
+    exit_code = 75  # EX_TEMPFAIL
+
+
 @click.command("run")
 @click.argument("sources", nargs=-1, metavar="SOURCE...")
 @click.option("--store", metavar="DIR", help="Where the results go: a folder or a URL.")
@@ -28,12 +32,16 @@ def command(sources: tuple[str, ...], config: str | None, models_dir: str | None
     """Measure new and changed structures, judge their assemblies, and publish the results.
 
     A SOURCE is a mirror, a folder, a file, a glob or an fsspec URL. The exit code is 0 once the results
-    are published, even if some entries failed.
+    are published, even if some entries failed, and 75 if another writer holds the store.
     """
     from ppiscale.commands._report import describe_run, echo_list
     from ppiscale.pipeline.run import run
+    from ppiscale.store.lock import StoreBusyError
 
-    summary = run(*sources, config=config, models=models_dir, **options)
+    try:
+        summary = run(*sources, config=config, models=models_dir, **options)
+    except StoreBusyError as error:
+        raise TryLater(str(error)) from error
     row = summary.run
     unchanged = row["n_inputs"] - row["n_new"] - row["n_changed"]
     click.echo(

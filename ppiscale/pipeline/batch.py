@@ -109,7 +109,8 @@ def serve(descriptor: int) -> None:
     """Run batches until the worker goes away."""
     pipe = Connection(descriptor)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.modules["pandas"] = None  # type: ignore[assignment]  # pyarrow would import it: 0.3 s and 40 MB for nothing
+    # Where pandas is installed pyarrow imports it, which costs 0.3 s and 40 MB for nothing.
+    sys.modules["pandas"] = None  # type: ignore[assignment]
 
     def announce(key: str | None) -> None:
         pipe.send(key)

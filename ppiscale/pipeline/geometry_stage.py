@@ -33,9 +33,6 @@ def run_stage(run: Run, parameters: measure.GeometryParameters) -> None:
             seconds=lambda key: _rough_seconds(files[key]),
             setup=measure.warm_up,
         )
-    stored = run.stamps("geometry")
-    if others := [key for key in stored if key not in files]:
-        run.notes.append(f"{len(others):,} entries from other sources were left as they are.")
 
 
 def measure_file(file: File, parameters: measure.GeometryParameters, max_bytes: float) -> Rows:
@@ -88,8 +85,9 @@ def _departed(run: Run, listing: Listing) -> list[str]:
     allowed = allowed_removals(n_known) if run.job.max_removed is None else run.job.max_removed
     if len(missing) > allowed:
         raise PpiscaleError(
-            f"{len(missing):,} of {n_known:,} entries have disappeared, such as {sources[missing[0]]}. Is the "
-            f"mirror mounted and fully synced? Nothing was changed; to drop them, pass --max-removed {len(missing)}"
+            f"{len(missing):,} of {n_known:,} entries have disappeared, such as {sources[missing[0]]}. "
+            "Is the mirror mounted and fully synced? Nothing was changed; "
+            f"to drop them, pass --max-removed {len(missing)}"
         )
     return departed
 

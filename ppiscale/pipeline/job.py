@@ -9,8 +9,9 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
+from ppiscale.bindml.parameters import BindmlParameters
 from ppiscale.errors import PpiscaleError
-from ppiscale.pipeline import geometry_stage
+from ppiscale.pipeline import bindml_stage, geometry_stage
 from ppiscale.pipeline.fetch import swissprot_path
 from ppiscale.pipeline.measure import GeometryParameters
 from ppiscale.store.location import one_line
@@ -25,6 +26,7 @@ class Stage(NamedTuple):
 
 STAGES = [
     Stage("geometry", geometry_stage.run_stage, GeometryParameters),
+    Stage("bindml", bindml_stage.run_stage, BindmlParameters),
 ]
 
 Positive = Annotated[float, Field(gt=0, le=1e9, strict=True)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ppiscale.store.ids import PDB_ID, extended_id
 
-# The better formats first: legacy files lack assembly evidence and cannot hold large entries.
+# Higher is better: legacy files lack assembly evidence and cannot hold large entries.
 FORMAT_RANK = {"cif": 3, "mmcif": 3, "bcif": 2, "json": 2, "ent": 1, "pdb": 1}
 STRUCTURE_NAME = re.compile(
     rf"([^.].*?)\.({'|'.join(FORMAT_RANK)}|pdb\d+)(?:\.gz)?", re.IGNORECASE | re.DOTALL

@@ -39,7 +39,7 @@ class Source:
             self._matches = re.compile(glob_translate(self.pattern)).match
 
     def below(self, path: str) -> str | None:
-        """The part of `path` under this folder or under the fixed part of this glob; None if it is not there."""
+        """The part of `path` under this folder, or under this glob's fixed start; None if not there."""
         if not path.startswith(self.folder):
             return None
         rest = path[len(self.folder) :]

@@ -163,9 +163,9 @@ class Step:
                 advance(len(batch), sum(costs[key] for key in batch))
 
     def write(self, rows: Mapping[str, pa.Table], keys: Collection[str] | None = None) -> None:
-        """Store whole tables, key column included, for the stale keys or those in `keys` (once for each key).
+        """Store whole tables, key column included, for the stale keys or those in `keys`.
 
-        Rows of other keys are ignored.
+        Rows of other keys are ignored. A step writes each key once.
         """
         import pyarrow.compute as pc
 

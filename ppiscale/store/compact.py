@@ -108,7 +108,7 @@ def _merge(draft: Draft, table: Table, layers: list[Layer], is_oldest: bool) -> 
     for start in range(0, len(keys), step):
         with draft.bare_connection() as connection, draft.bounded(connection):
             select = draft.select_keys(connection, table, keys[start : start + step])
-            rows = connection.execute(f"FROM ({select}) ORDER BY {order}").arrow().read_all()
+            rows = connection.sql(f"FROM ({select}) ORDER BY {order}").to_arrow_table()
         if len(rows):
             parts.append(write_part(draft.location, table.name, rows.cast(table.schema)))
             keys_with_rows += pc.unique(rows[0]).to_pylist()

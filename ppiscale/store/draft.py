@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ppiscale.store.declare import Table, View
 from ppiscale.store.location import Location
@@ -57,7 +58,8 @@ class Draft(Snapshot):
         if not len(rows):
             return []
         typed = rows.select(table.schema.names).cast(table.schema)
-        return [write_part(self.location, table.name, typed.sort_by(table.key))]
+        is_sorted = pc.all(pc.less_equal(typed[0][:-1], typed[0][1:]), min_count=0).as_py()
+        return [write_part(self.location, table.name, typed if is_sorted else typed.sort_by(table.key))]
 
     def publish(self) -> None:
         self.check_lock()

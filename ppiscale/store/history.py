@@ -108,6 +108,7 @@ def changes(
             for kind in ("new", "changed", "resolved")
         },
         "failures": snapshot.query(
-            f"SELECT run_id, entry_id, message FROM entry_changes WHERE {where} AND status = 'failed' ORDER BY ALL"
+            f"SELECT run_id, entry_id, message FROM entry_changes "
+            f"WHERE {where} AND status = 'failed' ORDER BY ALL"
         ).to_pylist(),
     }

@@ -6,7 +6,7 @@ PDB_ID = r"pdb_[0-9a-z]{8}|[1-9][0-9a-z]{3}"
 
 
 def extended_id(text: str) -> str:
-    """`pdb_00001uby` for `1UBY` or `PDB_00001UBY`. Any other id comes back as it is, without spaces around."""
+    """`pdb_00001uby` for `1UBY` or `PDB_00001UBY`. Any other id comes back as it is, trimmed."""
     text = text.strip()
     if not re.fullmatch(PDB_ID, text.lower()):
         return text

@@ -63,7 +63,7 @@ class Snapshot:
         with self.connect(names_in(sql), entries=entries) as connection, self.bounded(connection):
             for name, rows in (given or {}).items():
                 connection.register(name, rows)
-            return connection.execute(sql).arrow().read_all()
+            return connection.sql(sql).to_arrow_table()
 
     def bare_connection(self) -> Connection:
         connection = new_connection()
