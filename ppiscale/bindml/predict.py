@@ -63,7 +63,7 @@ class Prediction:
 class Predictor:
     """Scores the chains of one sequence, which share its alignment and its tree."""
 
-    def __init__(self, alignment: Alignment, models: BindmlModels, parameters: BindmlParameters):
+    def __init__(self, alignment: Alignment, models: BindmlModels, parameters: BindmlParameters) -> None:
         self.alignment, self.models, self.parameters = alignment, models, parameters
         self._columns: ColumnScores | None = None
 

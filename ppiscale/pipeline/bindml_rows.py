@@ -1,7 +1,7 @@
 """One entry's BindML+: a structure and its alignments to the rows of the BindML+ tables."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,8 +24,9 @@ def predict_chains(
     alignments: Mapping[str, Alignment],
     models: BindmlModels,
     parameters: BindmlParameters,
+    only: Collection[str] | None = None,
 ) -> dict[str, Prediction | Unscored]:
-    """By chain id, for the chains whose sequence is a key of `alignments`."""
+    """By chain id, for the chains whose sequence is a key of `alignments`, or `only` some of them."""
     areas = residue_areas(structure)
     predictors = {
         sequence: Predictor(alignment, models, parameters) for sequence, alignment in alignments.items()
@@ -33,7 +34,7 @@ def predict_chains(
     return {
         chain.id: predictors[chain.sequence].predict(find_surface(structure, chain, areas))
         for chain in structure.chains
-        if chain.sequence in predictors
+        if chain.sequence in predictors and (only is None or chain.id in only)
     }
 
 
