@@ -1,2 +1,43 @@
-SELECT *, coalesce(suspicion >= threshold('flag'), false) AS flagged
-FROM assembly_scores
+WITH compared AS (
+    SELECT * EXCLUDE (suspicion, kind, reason), suspicion AS own_suspicion, kind AS own_kind, reason AS own_reason,
+        omitted_other_annotating >= threshold('relatives_forms')
+            AND omitted_other_annotating >= threshold('relatives_share') * omitted_other_forms AS omits_theirs,
+        -- Homologs may really differ, so absence counts only against a link that is in some doubt itself.
+        held_other_showing = 0 AND held_other_forms >= threshold('relatives_absent_forms')
+            AND suspicion >= threshold('relatives_absent_doubt') AS stands_alone,
+        complete
+            AND (held_type_id IS NULL OR held_other_annotating >= threshold('relatives_forms')
+                AND held_other_annotating >= threshold('relatives_share') * held_other_forms)
+            AND (omitted_type_id IS NULL OR omitted_other_forms >= threshold('relatives_forms')
+                AND omitted_other_annotating = 0
+                AND omitted_other_showing < threshold('relatives_share') * omitted_other_forms) AS matches
+    FROM assembly_scores
+    LEFT JOIN assembly_support USING (entry_id, assembly_id)
+),
+weighed AS (
+    SELECT *,
+        CASE
+            WHEN own_suspicion IS NULL THEN NULL
+            WHEN omits_theirs OR stands_alone THEN 'disagree'
+            WHEN matches AND own_kind IS DISTINCT FROM 'clash' AND own_kind IS DISTINCT FROM 'disconnected' THEN 'agree'
+        END AS relatives_verdict,
+        CASE relatives_verdict
+            WHEN 'disagree' THEN greatest(own_suspicion, threshold('relatives_suspicion'))
+            WHEN 'agree' THEN own_suspicion * threshold('relatives_odds')
+                / (1 - own_suspicion + own_suspicion * threshold('relatives_odds'))
+            ELSE own_suspicion
+        END AS suspicion,
+        coalesce(omits_theirs, false) OR held_type_id IS NULL AS about_omitted,
+        if(about_omitted, omitted_other_forms, held_other_forms) AS n_forms,
+        if(about_omitted, omitted_other_showing, held_other_showing) AS n_showing,
+        if(about_omitted, omitted_other_annotating, held_other_annotating) AS n_annotating
+    FROM compared
+)
+SELECT *,
+    coalesce(suspicion >= threshold('flag'), false) AS flagged,
+    if(relatives_verdict = 'disagree' AND own_suspicion < threshold('flag'), 'disagrees_with_relatives', own_kind) AS kind,
+    'Interface ' || if(about_omitted, omitted_type_id || ', which it leaves out,', held_type_id || ', which it needs,')
+        || ' is in ' || n_showing || ' of ' || n_forms || if(n_forms = 1, ' other crystal form', ' other crystal forms')
+        || if(n_showing = 0, '.', ', and annotated in ' || n_annotating || '.') AS relatives_reason,
+    if(relatives_verdict IS NULL, own_reason, own_reason || ' ' || relatives_reason) AS reason
+FROM weighed

@@ -111,25 +111,3 @@ ASSEMBLY_SCORES = View(
     (ENTRY_ID, ASSEMBLY_ID, SUBUNITS, STOICHIOMETRY, SUSPICION, KIND, REASON, *SUGGESTION),
     cached=True,
 )
-
-ASSEMBLY_VERDICTS = View(
-    "assembly_verdicts",
-    "deposited biological assembly",
-    (
-        ENTRY_ID,
-        ASSEMBLY_ID,
-        SUSPICION,
-        Column("flagged", BOOL, "`suspicion` reaches the threshold `flag`."),
-        KIND,
-        REASON,
-        SUBUNITS,
-        STOICHIOMETRY,
-        *SUGGESTION,
-    ),
-)
-
-FLAGS = View(
-    "flags",
-    "flagged assembly, the most suspicious first",
-    (*ASSEMBLY_VERDICTS.columns, Column("title", TEXT, "The entry's title.")),
-)
