@@ -108,7 +108,7 @@ def _print_site(report: "ChainReport", threshold: float) -> None:
     ]
     if site:
         lines += [
-            f"  By tL, {permanent} of them are like a permanent interface and {len(site) - permanent} like a transient one.",
+            f"  By tL, {permanent} of them look permanent and {len(site) - permanent} transient.",
             f"  Min-patch: {_ranges([row for row in site if row['in_min_patch']])}",
             f"  Max-patch: {_ranges([row for row in site if row['in_max_patch']])}",
             f"Type: {_type(summary['p_permanent'])}. From one chain alone this call is close to chance; "

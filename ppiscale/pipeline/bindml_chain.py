@@ -149,7 +149,8 @@ def _interfaces(
     with connect_in_memory(tables, models_dir=models_dir, views=["interface_permanence"]) as connection:
         found = connection.sql(
             "SELECT interface_id, chain1, chain2, operator, area, p_permanent, "
-            "e.* EXCLUDE (entry_id, interface_id) FROM interfaces JOIN interface_permanence USING (interface_id) "
+            "e.* EXCLUDE (entry_id, interface_id) FROM interfaces "
+            "JOIN interface_permanence USING (interface_id) "
             "LEFT JOIN interface_evolution e USING (interface_id)"
         ).to_arrow_table()
     by_id = {row["interface_id"]: row for row in found.to_pylist()}

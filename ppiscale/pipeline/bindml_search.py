@@ -6,10 +6,13 @@ import os
 import shutil
 import subprocess
 import tempfile
+import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.metadata import distribution
 from itertools import groupby
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 
@@ -25,13 +28,9 @@ SEARCH_VERSION = 1
 
 def database_fingerprint(fasta: Path) -> str:
     """Changes with the file or the way it is searched. Raises if the file is not FASTA."""
-    try:
-        with gzip.open(fasta) if fasta.suffix == ".gz" else fasta.open("rb") as file:
-            start = file.read(1 << 16)
-        status = fasta.stat()
-    except (OSError, EOFError) as error:
-        raise PpiscaleError(f"{fasta}: cannot be read as a sequence database ({error})") from error
-    if not start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b">"):
+    with _open_database(fasta) as file:
+        start, status = file.read(1 << 16), fasta.stat()
+    if not start.lstrip().startswith(">"):
         raise PpiscaleError(f"{fasta}: not a FASTA file, which starts with '>' (name a gzipped one *.gz)")
     return f"{SEARCH_VERSION}-{status.st_size}-{status.st_mtime_ns}"
 
@@ -70,7 +69,7 @@ def kept_index(fasta: Path, threads: int = 1) -> Path | None:
             if not finished.exists():
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir()
-                database = _create_database(fasta.resolve(), folder / "targets")
+                database = _create_database(fasta, folder / "targets")
                 _mmseqs("indexdb", database, database, *INDEXING, "--threads", threads)
                 finished.touch()
     except OSError as error:
@@ -81,7 +80,7 @@ def kept_index(fasta: Path, threads: int = 1) -> Path | None:
 
 
 def _run_search(folder: Path, fasta: Path, threads: int) -> Iterator[tuple[int, list[list[bytes]]]]:
-    targets = kept_index(fasta, threads) or _create_database(fasta.resolve(), folder / "targets")
+    targets = kept_index(fasta, threads) or _create_database(fasta, folder / "targets")
     both = (_create_database(folder / "queries.fasta", folder / "queries"), targets)
     shared = ("--threads", threads, "--db-load-mode", 2)
     candidates, aligned, table = folder / "candidates", folder / "aligned", folder / "hits.tsv"
@@ -103,8 +102,23 @@ def _stack_hits(query: np.ndarray, hits: list[list[bytes]]) -> Alignment:
     return Alignment(("query", *(hit[0].decode(errors="replace") for hit in hits)), codes)
 
 
+@contextmanager
+def _open_database(fasta: Path) -> Iterator[TextIO]:
+    opener = gzip.open if fasta.suffix.lower() == ".gz" else open
+    try:
+        with opener(fasta, "rt", encoding="utf-8-sig", errors="replace") as file:
+            yield file
+    except (OSError, EOFError, zlib.error) as error:
+        raise PpiscaleError(f"{fasta}: cannot be read as a sequence database ({error})") from error
+
+
 def _create_database(fasta: Path, database: Path) -> Path:
-    _mmseqs("createdb", fasta, database, "--dbtype", 1, "--shuffle", 0)
+    """From a plain copy, because MMseqs2 silently drops the record after a byte order mark."""
+    copy = database.with_suffix(".copy")
+    with _open_database(fasta) as file, copy.open("w", encoding="utf-8") as plain:
+        shutil.copyfileobj(file, plain)
+    _mmseqs("createdb", copy, database, "--dbtype", 1, "--shuffle", 0)
+    copy.unlink()
     return database
 
 

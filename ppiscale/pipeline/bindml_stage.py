@@ -155,7 +155,7 @@ class EntryLoader:
             "SELECT entry_id, interface_id, side, position, buried_area, free_area FROM interface_residues"
         )
         kept = self.run.query(
-            "SELECT sequence_id, fasta FROM alignments SEMI JOIN chains USING (sequence_id) WHERE fasta NOTNULL",
+            "SELECT sequence_id, fasta FROM alignments SEMI JOIN chains USING (sequence_id)",
             keys,
         )
         fasta = dict(zip(kept["sequence_id"].to_pylist(), kept["fasta"].to_pylist(), strict=True))
@@ -163,7 +163,7 @@ class EntryLoader:
             key: EntryTask(
                 sources[key]["source"][0],
                 chains[key],
-                {own: fasta[own] for own in chains[key]["sequence_id"] if own in fasta},
+                {own: fasta[own] for own in chains[key]["sequence_id"] if fasta.get(own)},
                 interfaces.get(key, {}),
                 residues.get(key, {}),
             )

@@ -40,8 +40,13 @@ def train(labels: Path, data: Path, out: Path) -> None:
     examples = dataset.examples
     for name in get_args(Matrices):
         predictions = CrossFitter(dataset, replace(DEFAULTS, matrices=name)).predictions()
-        types = [fit_type(examples, *type_features(examples, predictions, known)) for known in (False, True)]
-        BindmlModels(fit_matrices(examples, name), fit_site(examples, predictions), *types).save(name, out)
+        indices, features = type_features(examples, predictions, known=False)
+        # On predicted sites the paper's best model takes the residue counts alone, and so does ours.
+        predicted = fit_type(examples, indices, {feature: features[feature] for feature in COUNT_FEATURES})
+        known = fit_type(examples, *type_features(examples, predictions, known=True))
+        BindmlModels(fit_matrices(examples, name), fit_site(examples, predictions), predicted, known).save(
+            name, out
+        )
         if name == DEFAULTS.matrices:
             fit_permanence(dataset, np.ones(len(examples), bool), predictions).save(out / "permanent.json")
 

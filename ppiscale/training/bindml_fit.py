@@ -105,7 +105,7 @@ def fit_site(examples: Sequence[Example], predictions: Predictions) -> LogisticM
 def type_features(
     examples: Sequence[Example], predictions: Predictions, known: bool
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The permanent and transient examples, and the paper's ten features of their known or predicted sites."""
+    """The examples with a type, and the paper's ten features of their known or predicted sites."""
     rows = {}
     for index, found in predictions.items():
         example = examples[index]

@@ -139,7 +139,7 @@ INTERFACE_PERMANENCE = View(
         Column(
             "p_permanent",
             DOUBLE,
-            "Probability that it is permanent rather than transient, if it is biological at all, at even prior "
+            "Probability that it is permanent rather than transient, if it is biological at all, at even "
             "odds. From size and chemistry, and from tL where there is an alignment.",
         ),
     ),
