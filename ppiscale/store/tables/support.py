@@ -90,6 +90,15 @@ ASSEMBLY_SUPPORT = Table(
     ),
 )
 
+SUPPORT_TABLES = (
+    SEQUENCE_CANDIDATES,
+    SEQUENCE_LINKS,
+    FAMILY_ENTRIES,
+    FAMILY_INTERFACES,
+    INTERFACE_SUPPORT,
+    ASSEMBLY_SUPPORT,
+)
+
 RELATIVES = View(
     "relatives",
     "entry and other entry with a family in common; always filter it by `entry_id`",

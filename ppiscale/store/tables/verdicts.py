@@ -18,7 +18,9 @@ ASSEMBLY_VERDICTS = View(
         STOICHIOMETRY,
         *SUGGESTION,
         Column("own_suspicion", DOUBLE, "`suspicion` from the entry alone, before its relatives count."),
-        Column("relatives_verdict", TEXT, "`agree` or `disagree`; NULL where other crystal forms leave it open."),
+        Column(
+            "relatives_verdict", TEXT, "`agree` or `disagree`; NULL where other crystal forms leave it open."
+        ),
         Column("relatives_reason", TEXT, "What the other crystal forms show; NULL where there are none."),
     ),
 )

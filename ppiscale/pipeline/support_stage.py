@@ -1,0 +1,97 @@
+"""The stage that compares entries with one another.
+
+Every step's rows are a function of the store's present entries, never of their history. A step redoes
+only the keys whose inputs changed, so a night's result equals a build from scratch.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from functools import partial
+
+import pyarrow as pa
+
+from ppiscale.pipeline.stage import Run, digest
+from ppiscale.pipeline.support_evidence import EVIDENCE
+from ppiscale.pipeline.support_families import Family, family_rows, load_families, warm_up
+from ppiscale.pipeline.support_sequences import SEARCH_VERSION, ranked_sequences, stored_links, update_links
+from ppiscale.relatives.families import Member, families
+from ppiscale.relatives.parameters import SupportParameters
+from ppiscale.store.tables.support import FAMILY_ENTRIES, FAMILY_INTERFACES, SUPPORT_TABLES
+
+SUPPORT_VERSION = 1  # raise this when a change alters the rows
+ENTRIES_PER_QUERY = 10_000
+SECONDS_PER_ENTRY = 5e-4
+
+
+def run_stage(run: Run, parameters: SupportParameters) -> None:
+    measured = run.stamps("geometry") if parameters.enabled else {}
+    signature = (SUPPORT_VERSION, SEARCH_VERSION, parameters)
+    # One stamp for the whole store spares a quiet night from reading any table.
+    whole = {"store": digest(sorted(measured.items()), SUPPORT_TABLES, EVIDENCE)}
+    with run.step("support", (), signature, whole) as step:
+        if not step.stale:
+            return
+    sequences = ranked_sequences(run.query) if measured else {}
+    n_unaligned = update_links(run, sequences, parameters)
+    lengths = {key: len(sequence) for key, sequence in sequences.items()}
+    del sequences
+    members = families(lengths, stored_links(run.query), parameters.protein_identity)
+    entries_of, unfinished = _update_families(run, members, measured, parameters)
+    _update_evidence(run, entries_of, unfinished, measured)
+    if n_unaligned or unfinished:
+        run.notes.append(
+            f"{n_unaligned:,} sequences and the families of {len(unfinished):,} entries could not be compared "
+            "with their relatives. Raise entry_timeout or entry_memory_gb, or pass --retry-failed."
+        )
+    with run.step(
+        "support", (), signature, {"store": "unfinished"} if n_unaligned or unfinished else whole
+    ) as step:
+        step.write({})
+
+
+def _update_families(
+    run: Run, members: Mapping[str, Member], measured: Mapping[str, str], parameters: SupportParameters
+) -> tuple[dict[str, list[str]], set[str]]:
+    """Returns each family's entries, and the entries of the families that failed."""
+    # A sequence's columns depend on its path to the root, and on nothing else.
+    paths: dict[str | None, str] = {None: ""}
+    for key, member in members.items():
+        paths[key] = digest(key, member.protein_id, paths[member.parent(key)])
+    entries_of, inputs = defaultdict(list), {}
+    held = run.query("SELECT entry_id, list(DISTINCT sequence_id) FROM chains GROUP BY 1 ORDER BY 1")
+    for entry_id, keys in zip(held[0].to_pylist(), held[1].to_pylist(), strict=True):
+        if known := sorted(key for key in keys if key in members):
+            inputs[entry_id] = digest(entry_id, measured[entry_id], [paths[key] for key in known])
+        for family_id in {members[key].family_id for key in known}:
+            entries_of[family_id].append(entry_id)
+
+    def payloads(keys: list[str]) -> dict[str, Family]:
+        entries = {entry_id for key in keys for entry_id in entries_of[key]}
+        return load_families(lambda sql, given: run.query(sql, entries, given), keys, members)
+
+    wanted = {key: digest([inputs[entry_id] for entry_id in entries]) for key, entries in entries_of.items()}
+    signature = (SUPPORT_VERSION, SEARCH_VERSION, parameters)
+    with run.step("families", (FAMILY_ENTRIES, FAMILY_INTERFACES), signature, wanted) as step:
+        work = partial(family_rows, parameters=parameters)
+        step.compute(
+            work, payloads, seconds=lambda key: SECONDS_PER_ENTRY * len(entries_of[key]), setup=warm_up
+        )
+    finished = set(run.query("SELECT DISTINCT family_id FROM family_entries")[0].to_pylist())
+    return entries_of, {entry_id for key in entries_of.keys() - finished for entry_id in entries_of[key]}
+
+
+def _update_evidence(
+    run: Run, entries_of: Mapping[str, list[str]], unfinished: Collection[str], measured: Mapping[str, str]
+) -> None:
+    inputs = {entry_id: [stamp] for entry_id, stamp in measured.items()}
+    for key, stamp in sorted(run.stamps("families").items()):
+        for entry_id in entries_of[key]:
+            inputs[entry_id].append(stamp)
+    wanted = {entry_id: digest(stamps) for entry_id, stamps in inputs.items()}
+    given = {"unfinished": pa.table({"entry_id": pa.array(list(unfinished), pa.string())})}
+    with run.step("evidence", tuple(EVIDENCE), digest(*EVIDENCE.values()), wanted) as step:
+        for start in range(0, len(step.stale), ENTRIES_PER_QUERY):
+            entries = step.stale[start : start + ENTRIES_PER_QUERY]
+            step.write(
+                {table.name: run.query(sql, entries, given) for table, sql in EVIDENCE.items()}, entries
+            )

@@ -1,0 +1,1 @@
+"""Evidence from other entries: sequence families, crystal forms and interfaces that recur."""
