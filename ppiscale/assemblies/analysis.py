@@ -1,13 +1,14 @@
-"""From a structure's interfaces to its types, its candidate assemblies, and how the deposited ones compare."""
+"""From interfaces to their types, the candidate assemblies, and how the deposited ones compare."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from ppiscale.assemblies.candidates import Candidates, find_candidates
 from ppiscale.assemblies.cuts import find_cuts
 from ppiscale.assemblies.symmetry import chain_poses, point_group, screw_motions, stoichiometry
-from ppiscale.assemblies.types import interface_types
+from ppiscale.assemblies.types import interface_types, protein_links
 from ppiscale.assemblies.walk import make_links
 from ppiscale.interfaces.search import Graph, Interfaces
 from ppiscale.structure.model import Structure
@@ -16,7 +17,7 @@ from ppiscale.structure.model import Structure
 MIN_GENERATOR_AREA, MIN_GENERATOR_SHARE = 250.0, 0.1
 # With this many atoms in one another's place, two partly occupied chains are alternatives, not partners.
 MIN_OVERLAPS = 20
-MIN_TWOFOLD_ANGLE, MAX_TWOFOLD_SCREW = 165.0, 3.0  # degrees and Å
+MIN_ANGLE, MIN_TWOFOLD_ANGLE, MAX_SCREW = 10.0, 165.0, 3.0  # degrees, degrees, Å
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Analysis:
     contacts: list[tuple[np.ndarray, np.ndarray]]  # sequence positions of the touching residues
     type_of: np.ndarray
     alternatives: np.ndarray
+    joins_proteins: np.ndarray
     rotation: np.ndarray  # degrees between the two sides; NaN for different proteins
     screw: np.ndarray  # Å
     candidates: Candidates
@@ -52,7 +54,15 @@ class Analysis:
 
     @property
     def twofold(self) -> np.ndarray:
-        return (self.rotation > MIN_TWOFOLD_ANGLE) & (self.screw < MAX_TWOFOLD_SCREW)
+        return (self.rotation > MIN_TWOFOLD_ANGLE) & (self.screw < MAX_SCREW)
+
+    @property
+    def closes(self) -> np.ndarray:
+        return self.candidates.closes[self.type_of]
+
+    @property
+    def symmetric(self) -> np.ndarray:
+        return self.closes & (self.rotation > MIN_ANGLE) & (self.screw < MAX_SCREW)
 
 
 def analyse_assemblies(structure: Structure, found: Interfaces) -> Analysis:
@@ -61,15 +71,16 @@ def analyse_assemblies(structure: Structure, found: Interfaces) -> Analysis:
     entity1, entity2 = entity[found.chain1], entity[found.chain2]
     position = structure.residues.position
     contacts = [(position[pairs >> 32], position[pairs & 0xFFFFFFFF]) for pairs in found.measured.contacts]
-    type_of = interface_types(list(zip(entity1.tolist(), entity2.tolist(), strict=True)), contacts)
+    entities = list(zip(entity1.tolist(), entity2.tolist(), strict=True))
+    type_of = interface_types(entities, contacts)
     poses = chain_poses(structure)
     rotation, screw = screw_motions(poses[found.chain1], found.transform @ poses[found.chain2])
     rotation[entity1 != entity2] = screw[entity1 != entity2] = np.nan
 
     def describe(chains: np.ndarray, transforms: np.ndarray) -> Complex:
-        entities = entity[chains]
-        symmetry = point_group(entities, transforms @ poses[chains])
-        return Complex(chains, transforms, stoichiometry(entities.tolist()), symmetry)
+        proteins = entity[chains]
+        symmetry = point_group(proteins, transforms @ poses[chains])
+        return Complex(chains, transforms, stoichiometry(proteins.tolist()), symmetry)
 
     alternatives = features["n_overlaps"] >= MIN_OVERLAPS
     large = (features["area"] >= MIN_GENERATOR_AREA) | (features["relative_area"] >= MIN_GENERATOR_SHARE)
@@ -86,7 +97,7 @@ def analyse_assemblies(structure: Structure, found: Interfaces) -> Analysis:
         units[members[:, 0]],
         graph.packing.place(members[:, 0], members[:, 1], members[:, 2:]),
     )
-    complexes = [describe(chains[a:b], transforms[a:b]) for a, b in zip(bounds, bounds[1:], strict=False)]
+    complexes = [describe(chains[a:b], transforms[a:b]) for a, b in pairwise(bounds)]
 
     deposited = []
     for assembly, types in zip(found.assemblies, stated, strict=True):
@@ -109,7 +120,8 @@ def analyse_assemblies(structure: Structure, found: Interfaces) -> Analysis:
                 np.flatnonzero(matching),
             )
         )
-    return Analysis(contacts, type_of, alternatives, rotation, screw, candidates, complexes, deposited)
+    links = protein_links(entities, generates & candidates.closes)[type_of]
+    return Analysis(contacts, type_of, alternatives, links, rotation, screw, candidates, complexes, deposited)
 
 
 def _widest_graph(found: Interfaces) -> Graph:

@@ -82,7 +82,7 @@ def _enumerate(
 
 @jit
 def _add(links: Links, family: np.ndarray, count: int, base: np.ndarray, extra: int) -> tuple[int, int]:
-    """Add what `base` and the type `extra` assemble. Returns the new count, and its row or -1 if it is open."""
+    """Add what `base` and the type `extra` assemble. Returns the new count, and its row (-1 if open)."""
     engaged = base.copy()
     if extra >= 0:
         engaged[extra] = True

@@ -15,7 +15,7 @@ SAMPLE = 12  # subunits on which an operation is tried
 
 
 def chain_poses(structure: Structure) -> np.ndarray:
-    """(chains, 4, 4): the motion that lays each protein's longest copy, centred at the origin, on the chain."""
+    """(chains, 4, 4): the motion that lays its protein's longest copy, centred, on each chain."""
     residues, xyz = structure.residues, structure.atoms.xyz
     poses = np.tile(np.eye(4), (len(structure.chains), 1, 1))
     references: dict[int, np.ndarray] = {}

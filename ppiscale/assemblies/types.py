@@ -34,5 +34,17 @@ def interface_types(
     return types
 
 
+def protein_links(entities: list[tuple[int, int]], eligible: np.ndarray) -> np.ndarray:
+    """Which interfaces, largest first, form the maximum spanning tree over the different proteins."""
+    links = np.zeros(len(entities), bool)
+    group = {entity: {entity} for pair in entities for entity in pair}
+    for index in np.flatnonzero(eligible).tolist():
+        one, two = entities[index]
+        if two not in group[one]:
+            links[index] = True
+            group.update(dict.fromkeys(joined := group[one] | group[two], joined))
+    return links
+
+
 def _pairs(first: np.ndarray, second: np.ndarray) -> set[int]:
     return set((first.astype(np.int64) << 32 | second).tolist())

@@ -98,7 +98,7 @@ def move(matrix: np.ndarray, x: float, y: float, z: float) -> tuple[float, float
 
 @jit
 def _set_frame(frame: np.ndarray, centre: np.ndarray, first: np.ndarray, middle: np.ndarray) -> None:
-    """Gram-Schmidt on two atoms as seen from the centre; the file's axes stand in where they are collinear."""
+    """Gram-Schmidt on two atoms as seen from the centre; the file's axes stand in if those are collinear."""
     filled = 0
     vector = np.empty(3)
     for choice in range(8):

@@ -13,7 +13,7 @@ LEVER = 10.0  # Å from the centre to the points that compare two rotations
 
 
 class Packing(NamedTuple):
-    """Units (placed chains), repeated by a space group. Without a lattice there is one operator and no cell."""
+    """Units (placed chains), repeated by a space group. A finite one has one operator and no cell."""
 
     chain: np.ndarray  # (units,)
     transform: np.ndarray  # (units, 4, 4), Cartesian

@@ -11,11 +11,22 @@ from ppiscale.interfaces.caps import visible_table
 from ppiscale.interfaces.pairs import buried_areas, find_pairs, make_side
 from ppiscale.interfaces.parameters import GeometryParameters
 from ppiscale.interfaces.surface import Surfaces, prepare
-from ppiscale.interfaces.tallies import AREA_PARTS, COUNTS, SUMS, TALLIES, tally_pairs, tally_side
+from ppiscale.interfaces.tallies import (
+    APOLAR,
+    AREA_PARTS,
+    COUNTS,
+    SUMS,
+    TALLIES,
+    ResidueTable,
+    tally_pairs,
+    tally_side,
+)
 from ppiscale.jit import jit
 from ppiscale.structure.model import Chain, Structure
 
 MAX_PAIRS = 20_000_000  # a hundred times the largest real interface
+TERMINAL_RESIDUES = 8  # loose ends and tags make many crystal contacts
+COMPACT_EXPONENT = 0.76  # a globular protein's surface grows with this power of its size
 
 
 @dataclass(frozen=True)
@@ -33,14 +44,18 @@ class Partners:
 
     def __init__(
         self, structure: Structure, groups: Sequence[Sequence[Chain]], parameters: GeometryParameters
-    ):
+    ) -> None:
         self.structure, self.parameters = structure, parameters
         self.bodies, self.surfaces = prepare(structure, groups, parameters.reach)
         surfaces, starts = self.surfaces, self.bodies.first_slot[:-1]
         sizes = np.diff(structure.residues.first_atom)
         self.residue_area = np.bincount(surfaces.residue, surfaces.area, len(sizes))
         self.residue_b = np.bincount(surfaces.residue, surfaces.b_norm, len(sizes)) / sizes
+        self.terminal = np.ones(len(sizes), bool)
+        for chain in structure.chains:
+            self.terminal[chain.residues][TERMINAL_RESIDUES:-TERMINAL_RESIDUES] = False
         self.area = np.add.reduceat(surfaces.area, starts)
+        self.apolar_share = np.add.reduceat(surfaces.area * (surfaces.traits & APOLAR), starts) / self.area
         self.surface_b = np.add.reduceat(surfaces.area * surfaces.b_norm, starts) / self.area
         self.residues_per_chain = np.array(
             [
@@ -59,8 +74,7 @@ class Partners:
             visible_table(),
             np.stack([first, second]).astype(np.int64),
             frame[first] @ transforms @ np.linalg.inv(frame)[second],
-            self.structure.residues.code,
-            self.residue_area,
+            ResidueTable(self.structure.residues.code, self.residue_area, self.terminal),
             (float(p.reach), float(p.contact_gap), float(p.beta_angle), float(p.min_area)),
             totals,
         )
@@ -78,25 +92,24 @@ class Partners:
         log_size = np.log(shorter + 1)
         surface_b = (self.surface_b[first] + self.surface_b[second]) / 2
         sum_b, no_b = (np.where(np.isnan(surface_b), np.nan, features[name]) for name in ("sum_b", "no_b"))
-        shares = {f"{part}_share": features.pop(f"{part}_area") / area for part in AREA_PARTS}
-        return (
-            features
-            | shares
-            | {
-                "area": area,
-                "avg_area": area / log_size,
-                "sum_b": sum_b,
-                "avg_sum_b": sum_b / log_size,
-                "no_b": no_b,
-                "avg_no_b": no_b / log_size,
-                "avg_sum_b_no_b": sum_b * no_b / log_size**2 / 100,
-                "buried_b": features["buried_b"] / area,
-                "surface_b": surface_b,
-                "relative_area": np.maximum(area1 / self.area[first], area2 / self.area[second]),
-                "shorter_chain": shorter,
-                "composition": totals["composition"] / area[:, None],
-            }
-        )
+        features |= {f"{part}_share": features.pop(f"{part}_area") / area for part in AREA_PARTS}
+        extension = self.area / np.diff(self.bodies.first_slot) ** COMPACT_EXPONENT
+        return features | {
+            "area": area,
+            "avg_area": area / log_size,
+            "sum_b": sum_b,
+            "avg_sum_b": sum_b / log_size,
+            "no_b": no_b,
+            "avg_no_b": no_b / log_size,
+            "avg_sum_b_no_b": sum_b * no_b / log_size**2 / 100,
+            "buried_b": features["buried_b"] / area,
+            "surface_b": surface_b,
+            "relative_area": np.maximum(area1 / self.area[first], area2 / self.area[second]),
+            "shorter_chain": shorter,
+            "extension": np.sqrt(extension[first] * extension[second]),
+            "surface_apolar_share": (self.apolar_share[first] + self.apolar_share[second]) / 2,
+            "composition": totals["composition"] / area[:, None],
+        }
 
 
 @jit
@@ -106,8 +119,7 @@ def _measure_all(
     table: np.ndarray,
     partners: np.ndarray,
     placements: np.ndarray,
-    residue_code: np.ndarray,
-    residue_area: np.ndarray,
+    residue_table: ResidueTable,
     parameters: tuple[float, float, float, float],
     totals: np.ndarray,
 ) -> tuple[list[int], list[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]], list[np.ndarray]]:
@@ -142,8 +154,8 @@ def _measure_all(
         is_contact = beta_contacts(one, two, offset, surfaces.radius, contact_gap, beta_angle)
         interfacial1 = interfacial_atoms(one, is_contact, surfaces.bonds, scratch)
         interfacial2 = interfacial_atoms(two, is_contact, surfaces.bonds, scratch)
-        listed1, lost1 = tally_side(total, surfaces, one, buried1, interfacial1, residue_code, residue_area)
-        listed2, lost2 = tally_side(total, surfaces, two, buried2, interfacial2, residue_code, residue_area)
+        listed1, lost1 = tally_side(total, surfaces, one, buried1, interfacial1, residue_table)
+        listed2, lost2 = tally_side(total, surfaces, two, buried2, interfacial2, residue_table)
         kept.append(index)
         residues.append((listed1, lost1, listed2, lost2))
         contacts.append(tally_pairs(total, surfaces, slots, offset, is_contact))

@@ -1,20 +1,21 @@
 """Counts and sums over one interface's atoms, pairs and residues."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ppiscale.interfaces.pairs import Side
 from ppiscale.interfaces.surface import Surfaces
 from ppiscale.jit import jit
-from ppiscale.structure.chemistry import REFERENCE_AREA, Trait
+from ppiscale.structure.chemistry import Trait
 from ppiscale.structure.model import UNKNOWN_RESIDUE
 
 COUNTS = (
     *("n_beta_contacts", "no_b", "n_interfacial_atoms", "n_buried_atoms", "n_fully_buried_atoms"),
-    *("n_residues", "n_core_residues", "n_segments", "n_atom_contacts", "n_apolar_contacts"),
-    *("n_aromatic_contacts", "n_hydrogen_bonds", "n_backbone_bonds", "n_salt_bridges", "n_like_charges"),
-    *("n_disulfides", "n_clashes", "n_overlaps", "n_unpaired_polar", "n_close_contacts"),
+    *("n_residues", "n_core_residues", "n_close_contacts", "n_apolar_contacts", "n_side_chain_contacts"),
+    *("n_hydrogen_bonds", "n_salt_bridges", "n_like_charges", "n_disulfides", "n_clashes", "n_overlaps"),
 )
-AREA_PARTS = ("apolar", "backbone", "core", "fully_buried", "remaining")
+AREA_PARTS = ("apolar", "backbone", "terminal", "remaining")
 SUMS = ("area1", "area2", "sum_b", "buried_b", "solvation_energy", *(f"{part}_area" for part in AREA_PARTS))
 TALLIES = np.dtype(
     [(name, np.int32) for name in COUNTS]
@@ -27,7 +28,13 @@ TALLIES = np.dtype(
 RESIDUE_CONTACT, APOLAR_CONTACT, SALT_BRIDGE, HYDROGEN_BOND, DISULFIDE, CLASH = 5.0, 4.5, 4.0, 3.5, 2.5, 2.0
 CORE_BURIAL, MIN_CORE_AREA = 0.95, 5.0  # EPPIC's core residue (Schärer et al. 2010)
 
-APOLAR, DONOR, ACCEPTOR, POSITIVE, NEGATIVE, THIOL, BACKBONE, AROMATIC = (int(trait) for trait in Trait)
+APOLAR, DONOR, ACCEPTOR, POSITIVE, NEGATIVE, THIOL, BACKBONE = (int(trait) for trait in Trait)
+
+
+class ResidueTable(NamedTuple):
+    code: np.ndarray
+    area: np.ndarray  # accessible in its own body
+    terminal: np.ndarray  # near an end of its chain
 
 
 @jit
@@ -58,12 +65,11 @@ def tally_pairs(
         residues = np.int64(residue[i]) << 32 | residue[j]
         touching[n_touching] = residues
         n_touching += n_touching == 0 or touching[n_touching - 1] != residues
-        total["n_atom_contacts"] += 1
         total["n_like_charges"] += a & b & (POSITIVE | NEGATIVE) != 0
         if squared >= APOLAR_CONTACT**2:
             continue
         total["n_apolar_contacts"] += a & b & APOLAR != 0
-        total["n_aromatic_contacts"] += a & b & APOLAR != 0 and (a | b) & AROMATIC != 0
+        total["n_side_chain_contacts"] += a & b & APOLAR != 0 and (a | b) & BACKBONE == 0
         if squared >= SALT_BRIDGE**2:
             continue
         total["n_close_contacts"] += 1
@@ -78,9 +84,9 @@ def tally_pairs(
             total["n_overlaps"] += alternatives
             total["n_clashes"] += not alternatives
         elif squared < HYDROGEN_BOND**2 and is_contact[pair]:
-            if (a & DONOR and b & ACCEPTOR) or (a & ACCEPTOR and b & DONOR):
-                total["n_hydrogen_bonds"] += 1
-                total["n_backbone_bonds"] += a & b & BACKBONE != 0
+            total["n_hydrogen_bonds"] += (a & DONOR != 0 and b & ACCEPTOR != 0) or (
+                a & ACCEPTOR != 0 and b & DONOR != 0
+            )
     total["n_salt_bridges"] = len(distinct(bridges[:n_bridges]))
     return distinct(touching[:n_touching])
 
@@ -109,8 +115,7 @@ def tally_side(
     side: Side,
     buried: np.ndarray,
     interfacial: np.ndarray,
-    residue_code: np.ndarray,
-    residue_area: np.ndarray,
+    table: ResidueTable,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Add one side's atoms and residues. Returns the residues that lose area, and how much."""
     residues = surfaces.residue[side.slot]
@@ -124,26 +129,19 @@ def tally_side(
         area, traits = buried[member], surfaces.traits[slot]
         if area > 0:
             lost[residues[member] - low] += area
-            fully = surfaces.area[slot] - area < 1e-6
             total["n_buried_atoms"] += 1
-            total["n_fully_buried_atoms"] += fully
-            total["fully_buried_area"] += area / 2 * fully
-            total["n_unpaired_polar"] += fully and not traits & APOLAR
+            total["n_fully_buried_atoms"] += surfaces.area[slot] - area < 1e-6
             total["remaining_area"] += (surfaces.area[slot] - area) / 2
             total["buried_b"] += area / 2 * surfaces.b_norm[slot]
             total["solvation_energy"] += area * _solvation(traits)
             total["apolar_area"] += area / 2 * (traits & APOLAR != 0)
             total["backbone_area"] += area / 2 * (traits & BACKBONE != 0)
     listed = np.nonzero(lost)[0]
-    previous = -10
     for index in listed:
         residue = low + index
         total["n_residues"] += 1
-        total["n_segments"] += index - previous > 4
-        previous = index
-        total["composition"][residue_code[residue]] += lost[index] / 2
-        free = residue_area[residue]
+        total["composition"][table.code[residue]] += lost[index] / 2
+        free = table.area[residue]
         total["n_core_residues"] += free > MIN_CORE_AREA and lost[index] > CORE_BURIAL * free
-        if free - lost[index] < 0.15 * REFERENCE_AREA[residue_code[residue]]:
-            total["core_area"] += lost[index] / 2
+        total["terminal_area"] += lost[index] / 2 * table.terminal[residue]
     return listed + low, lost[listed]

@@ -116,7 +116,9 @@ def _interface_rows(structure: Structure, found: Interfaces, analysis: Analysis)
         "twofold": analysis.twofold,
         "rotation": analysis.rotation,
         "screw": analysis.screw,
-        "closes": analysis.candidates.closes[analysis.type_of],
+        "closes": analysis.closes,
+        "symmetric": analysis.symmetric,
+        "joins_proteins": analysis.joins_proteins,
         "alternatives": analysis.alternatives,
         "no_b_reason": [no_b_reason if missing else None for missing in np.isnan(features["sum_b"]).tolist()],
     }

@@ -17,7 +17,6 @@ class Trait(IntEnum):
     NEGATIVE = 16
     THIOL = 32
     BACKBONE = 64
-    AROMATIC = 128
 
 
 # Largest accessible area of X in Gly-X-Gly (Tien et al. 2013, theoretical), in the order of AMINO_ACIDS.
@@ -57,9 +56,11 @@ _SIDE_CHAINS: dict[int, str] = {
     Trait.POSITIVE: "R:NE,NH1,NH2 K:NZ",
     Trait.NEGATIVE: "D:OD1,OD2 E:OE1,OE2",
     Trait.THIOL: "C:SG",
-    Trait.AROMATIC: "F:CG,CD1,CD2,CE1,CE2,CZ Y:CG,CD1,CD2,CE1,CE2,CZ H:CG,CD2,CE1 W:CG,CD1,CD2,CE2,CE3,CZ2,CZ3,CH2",
 }
-_TRIGONAL = "R:CZ N:CG D:CG Q:CD E:CD"
+_TRIGONAL = (
+    "R:CZ N:CG D:CG Q:CD E:CD H:CG,CD2,CE1 F:CG,CD1,CD2,CE1,CE2,CZ Y:CG,CD1,CD2,CE1,CE2,CZ "
+    "W:CG,CD1,CD2,CE2,CE3,CZ2,CZ3,CH2"
+)
 _BACKBONE = {"N": Trait.DONOR, "CA": 0, "C": 0, "O": Trait.ACCEPTOR, "OXT": Trait.ACCEPTOR | Trait.NEGATIVE}
 
 
@@ -105,7 +106,7 @@ def _name_tables() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         for code, name in _listed(atoms):
             traits[code, column[name]] |= int(trait)
     radius[:, column["C"]] = TRIGONAL_CARBON
-    for code, name in _listed(_TRIGONAL) + _listed(_SIDE_CHAINS[Trait.AROMATIC]):
+    for code, name in _listed(_TRIGONAL):
         radius[code, column[name]] = TRIGONAL_CARBON
     radius[AMINO_ACIDS.index("K"), column["NZ"]] = AMMONIUM
     return keys, traits, radius

@@ -56,7 +56,7 @@ def read_protein_names(parsed: Parsed) -> tuple[dict[str, str], dict[str, str]]:
     if parsed.block is not None:
         references = cif_rows(parsed.block, "struct_ref", "entity_id", "db_name", "pdbx_db_accession")
         return (
-            {entity: name for entity, name in cif_rows(parsed.block, "entity", "id", "pdbx_description")},
+            {row[0]: row[1] for row in cif_rows(parsed.block, "entity", "id", "pdbx_description")},
             {entity: code for entity, database, code in reversed(references) if database == "UNP"},
         )
     molecules = re.findall(r"MOLECULE: *([^;]*);.*?CHAIN: *([^;]*)", _continued(parsed.header, "COMPND"))

@@ -1,5 +1,5 @@
 SELECT
-    entry_id, interface_id, p_biological, NULL AS p_permanent,
+    entry_id, interface_id, p_biological, p_permanent,
     p_biological >= threshold('biological') AS biological,
     sum_b <= threshold('sum_b') AS by_sum_b,
     avg_sum_b <= threshold('avg_sum_b') AS by_avg_sum_b,
@@ -9,3 +9,4 @@ SELECT
     avg_area >= threshold('avg_area') AS by_avg_area
 FROM interfaces
 JOIN interface_scores USING (entry_id, interface_id)
+LEFT JOIN interface_permanence USING (entry_id, interface_id)

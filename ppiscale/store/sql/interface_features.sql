@@ -1,9 +1,29 @@
+-- Densities are per buried atom, so `area` enters only through `small_area` and `lattice_area`.
 SELECT
     entry_id, interface_id, type_id, alternatives,
-    ln(area) AS log_area,
-    ln(relative_area) AS log_relative_area,
-    (NOT closes OR coalesce(screw > 3, false))::INT AS is_open,
     n_fully_buried_atoms / n_buried_atoms AS fully_buried_atoms,
+    n_core_residues / n_buried_atoms AS core_residues,
+    n_hydrogen_bonds / n_buried_atoms AS hydrogen_bonds,
+    n_like_charges / n_buried_atoms AS like_charges,
+    n_side_chain_contacts / n_buried_atoms AS side_chain_contacts,
     apolar_share,
-    buried_b - surface_b AS b_contrast
+    surface_apolar_share,
+    terminal_share,
+    composition[5] + composition[10] + composition[11] + composition[13] + composition[20] AS aliphatic_share,
+    composition[14] + composition[18] + composition[19] AS aromatic_share,
+    composition[4] + composition[7] AS acidic_share,
+    composition[2] AS arginine_share,
+    ln(shorter_chain) AS log_chain_length,
+    ln(greatest(extension, 1)) AS log_extension,
+    buried_b - surface_b AS b_contrast,
+    ln(least(area, 400)) AS small_area,
+    if(in_lattice, ln(greatest(area, 400)), NULL) AS lattice_area,
+    if(in_lattice, log_chain_length, NULL) AS lattice_chain_length,
+    if(in_lattice, log_extension, NULL) AS lattice_extension,
+    (NOT in_lattice)::INT AS outside_lattice,
+    -- No labelled lattice has two different proteins, so their lesser contacts are put halfway.
+    CASE WHEN "symmetric" OR joins_proteins THEN 0 WHEN closes AND NOT homomeric THEN 0.5 ELSE 1 END AS lopsided,
+    joins_proteins::INT AS joins_proteins,
+    core_conservation_z AS conservation
 FROM interfaces
+LEFT JOIN interface_evolution USING (entry_id, interface_id)

@@ -2,6 +2,10 @@ SELECT *, 1 / (1 + exp(-log_odds)) AS p_biological
 FROM (
     SELECT
         entry_id, interface_id, type_id,
-        CASE WHEN alternatives THEN -12 ELSE ${biological} END AS log_odds
+        CASE
+            WHEN alternatives THEN -12
+            WHEN b_contrast IS NULL THEN ${biological_without_b}
+            ELSE ${biological}
+        END AS log_odds
     FROM interface_features
 )
