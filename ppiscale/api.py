@@ -1,4 +1,4 @@
-"""One structure's interfaces and verdicts, with no cluster and no store."""
+"""One structure's interfaces and verdicts, with no cluster, and with a store only for comparison."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -18,7 +18,7 @@ from ppiscale.store.tables import TABLES
 from ppiscale.store.views import Connection, connect_in_memory, names_in
 from ppiscale.structure.read import read_structure
 
-Row = TypeVar("Row", "Entry", "Interface", "Verdict", "Prediction")
+Row = TypeVar("Row", "Entry", "Interface", "Verdict", "Prediction", "Support", "Relative")
 
 # In the order in which they build on one another.
 _JUDGED = ("interface_scores", "type_scores", "predicted_assemblies", "assembly_evidence", "assembly_scores")
@@ -71,6 +71,9 @@ class Verdict:
     kind: str | None
     reason: str
     suggested: str | None
+    own_suspicion: float | None
+    relatives_verdict: str | None
+    relatives_reason: str | None
 
 
 @dataclass(frozen=True)
@@ -83,14 +86,42 @@ class Prediction:
 
 
 @dataclass(frozen=True)
+class Support:
+    interface_id: int
+    cluster_id: str | None
+    n_crystal_forms: int | None
+    n_related_forms: int | None
+    n_annotating_forms: int | None
+    no_support_reason: str | None
+
+
+@dataclass(frozen=True)
+class Relative:
+    relative_id: str
+    same_protein: bool
+    same_crystal_form: bool
+    crystal_form: str | None
+    space_group: str | None
+    annotated_as: str | None
+    shared_type_ids: list[int]
+    annotated_type_ids: list[int]
+    title: str | None
+
+
+@dataclass(frozen=True)
 class Audit:
-    """The main columns of one entry's tables. `connect` gives all of them."""
+    """The main columns of one entry's tables. `connect` gives all of them.
+
+    `support` and `relatives` are None unless the entry was compared with a store.
+    """
 
     entry: Entry
     interfaces: list[Interface]
     assemblies: list[Verdict]
     predicted_assemblies: list[Prediction]
     tables: Mapping[str, pa.Table] = field(repr=False)
+    support: list[Support] | None = None
+    relatives: list[Relative] | None = None
 
     def connect(self, thresholds: Mapping[str, float] | None = None) -> Connection:
         """A DuckDB connection with the same tables and views as a store."""
@@ -102,15 +133,38 @@ def audit(
     thresholds: Mapping[str, float] | None = None,
     models_dir: str | Path | None = None,
     parameters: GeometryParameters | None = None,
+    store: str | Path | None = None,
 ) -> Audit:
-    """Measure and judge the structure at a path or URL. Raises PpiscaleError for a bad file."""
+    """Measure and judge the structure at a path or URL. Raises PpiscaleError for a bad file.
+
+    With a `store`, its entries count as evidence, and its last run's thresholds and models are the
+    defaults. Nothing is written to it.
+    """
+    if store is None:
+        return _judge(_measure(path, parameters), thresholds, models_dir)
+    # Imported here, so that an audit without a store does not pay for them.
+    from ppiscale.pipeline.support_compare import compare
+    from ppiscale.store.snapshot import Snapshot
+
+    snapshot = Snapshot.current(store)
+    tables = _measure(path, parameters)
+    with snapshot.models_folder(models_dir) as folder:
+        chosen = {**snapshot.manifest.thresholds, **(thresholds or {})}
+        return _judge(tables | compare(tables, snapshot), chosen, folder)
+
+
+def _measure(path: str | Path, parameters: GeometryParameters | None) -> dict[str, pa.Table]:
     source = absolute(str(path))
     known = archive_name(source.rpartition("/")[2])
     entry_id = known.entry_id if known else path_id(source)
     rows = measure_entry(read_file(source), str(path), parameters or GeometryParameters())
     rows["entries"] = {**rows["entries"], "source": [source]}
-    tables = {name: TABLES[name].to_arrow({entry_id: columns}) for name, columns in rows.items()}
+    return {name: TABLES[name].to_arrow({entry_id: columns}) for name, columns in rows.items()}
 
+
+def _judge(
+    tables: dict[str, pa.Table], thresholds: Mapping[str, float] | None, models_dir: str | Path | None
+) -> Audit:
     def query(sql: str) -> pa.Table:
         with connect_in_memory(tables, thresholds, models_dir, views=names_in(sql)) as connection:
             return connection.sql(sql).to_arrow_table()
@@ -122,12 +176,16 @@ def audit(
     # One view at a time: planning them nested takes far longer than running them.
     for view in _JUDGED:
         tables[view] = query(f"SELECT * FROM {view}")
+    compared = "relatives" in tables
+    closest_first = "same_protein DESC, same_crystal_form, len(shared_type_ids) = 0, relative_id"
     return Audit(
         select(Entry, "entries")[0],
         select(Interface, "interfaces JOIN interface_scores USING (interface_id, type_id) ORDER BY 1"),
         select(Verdict, "assembly_verdicts ORDER BY length(assembly_id), assembly_id"),
         select(Prediction, "predicted_assemblies ORDER BY rank"),
         tables,
+        select(Support, "interface_support ORDER BY interface_id") if compared else None,
+        select(Relative, f"relatives ORDER BY {closest_first}") if compared else None,
     )
 
 

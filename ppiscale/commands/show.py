@@ -10,21 +10,27 @@ from ppiscale.commands._options import models_option, report_format_option, thre
 from ppiscale.store.output import printable, to_json, write_table
 
 if TYPE_CHECKING:
-    from ppiscale.api import Audit
+    from ppiscale.api import Audit, Relative, Support
 
-SHOWN_CANDIDATES = 5
+SHOWN_CANDIDATES, SHOWN_RELATIVES = 5, 20
 
 
 @click.command("show")
 @click.argument("file")
+# Not the shared option: PPISCALE_STORE must not change what plain `show` says.
+@click.option(
+    "--store", metavar="DIR", help="Also compare with this store's entries, without adding the file."
+)
 @report_format_option
 @threshold_option
 @models_option
-def command(file: str, output_format: str, thresholds: dict[str, float], models_dir: str | None) -> None:
-    """Print one structure's interfaces and verdicts, with no cluster or store."""
+def command(
+    file: str, store: str | None, output_format: str, thresholds: dict[str, float], models_dir: str | None
+) -> None:
+    """Print one structure's interfaces and verdicts, with no cluster."""
     from ppiscale.api import audit
 
-    result = audit(file, thresholds, models_dir)
+    result = audit(file, thresholds, models_dir, store=store)
     if output_format == "json":
         click.echo(to_json(_as_document(result), indent=1))
     else:
@@ -32,8 +38,9 @@ def command(file: str, output_format: str, thresholds: dict[str, float], models_
 
 
 def _as_document(result: "Audit") -> dict[str, Any]:
-    lists = ("interfaces", "assemblies", "predicted_assemblies")
-    return asdict(result.entry) | {name: [asdict(row) for row in getattr(result, name)] for name in lists}
+    lists = ("interfaces", "assemblies", "predicted_assemblies", "support", "relatives")
+    present = {name: rows for name in lists if (rows := getattr(result, name)) is not None}
+    return asdict(result.entry) | {name: [asdict(row) for row in rows] for name, rows in present.items()}
 
 
 def _print(result: "Audit") -> None:
@@ -88,6 +95,39 @@ def _print(result: "Audit") -> None:
                 row.reason,
             )
             for row in result.assemblies
+        ],
+    )
+    if result.support is not None and result.relatives is not None:
+        _print_comparison(result.support, result.relatives)
+
+
+def _print_comparison(support: list["Support"], relatives: list["Relative"]) -> None:
+    _section(
+        "Interfaces that recur in other crystal forms",
+        ("id", "forms showing it", "of related forms", "forms annotating it"),
+        [
+            (row.interface_id, row.n_crystal_forms, row.n_related_forms, row.n_annotating_forms)
+            for row in support
+            if (row.n_crystal_forms or 0) > 1
+        ],
+    )
+    cut = f" ({SHOWN_RELATIVES} of {len(relatives):,}; --format json lists all)"
+    _section(
+        "Relatives" + (cut if len(relatives) > SHOWN_RELATIVES else ""),
+        ("entry", "kin", "space group", "annotated as", "shares types", "annotates types"),
+        [
+            (
+                row.relative_id,
+                "same crystal"
+                if row.same_crystal_form
+                else "same protein"
+                if row.same_protein
+                else "homolog",
+                row.space_group,
+                row.annotated_as,
+                *(" ".join(map(str, ids)) or "-" for ids in (row.shared_type_ids, row.annotated_type_ids)),
+            )
+            for row in relatives[:SHOWN_RELATIVES]
         ],
     )
 

@@ -1,4 +1,4 @@
-"""One family's work: gather its entries from the tables, cluster their interfaces, and count crystal forms."""
+"""One family's work: gather its entries, cluster their interfaces, and count crystal forms."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
@@ -30,7 +30,7 @@ ENTRIES_SQL = """
     JOIN (SELECT entry_id, list(DISTINCT sequence_id) AS sequence_ids FROM chains GROUP BY 1) USING (entry_id)
     LEFT JOIN (
         SELECT entry_id, string_agg(DISTINCT words, ', ' ORDER BY words) AS annotated_as
-        FROM (SELECT entry_id, stoichiometry || coalesce(' (' || symmetry || ')', '') AS words FROM assemblies)
+        FROM (SELECT entry_id, stoichiometry || ' (' || symmetry || ')' AS words FROM assemblies)
         GROUP BY 1
     ) USING (entry_id)"""
 
@@ -40,13 +40,15 @@ TYPES_SQL = """
     ), claimed AS (
         SELECT entry_id, flatten(list(interface_ids)) AS ids FROM assemblies WHERE problem IS NULL GROUP BY 1
     ), types AS (
-        SELECT entry_id, type_id, arg_min(chain1, interface_id) AS chain1, arg_min(chain2, interface_id) AS chain2,
+        SELECT entry_id, type_id,
+            arg_min(chain1, interface_id) AS chain1, arg_min(chain2, interface_id) AS chain2,
             bool_or(in_lattice) AS in_lattice, bool_or(list_contains(ids, interface_id)) AS annotated
         FROM interfaces LEFT JOIN claimed USING (entry_id)
         GROUP BY entry_id, type_id
     )
     SELECT least(kin1.family_id, kin2.family_id) AS owner, types.entry_id, type_id,
-        one.sequence_id AS sequence1, two.sequence_id AS sequence2, in_lattice, annotated, positions1, positions2
+        one.sequence_id AS sequence1, two.sequence_id AS sequence2, in_lattice, annotated,
+        positions1, positions2
     FROM types
     JOIN sides one ON one.entry_id = types.entry_id AND one.chain = chain1
     JOIN sides two ON two.entry_id = types.entry_id AND two.chain = chain2
@@ -58,7 +60,7 @@ TYPES_SQL = """
 
 class Entry(NamedTuple):
     families: frozenset[str]
-    proteins: list[str]  # of the family at hand
+    proteins: frozenset[str]
     crystal: Crystal | None
     annotated_as: str | None
 
@@ -68,6 +70,7 @@ class Family:
     """A family's entries, and those of their interface types in which it is the lower of the two families."""
 
     entries: dict[str, Entry]
+    proteins: list[list[str]]  # each entry's in this family
     members: dict[str, Member]
     types: list[tuple[str, int, str, str, bool, bool | None]]  # the middle columns of TYPES_SQL
     sizes: np.ndarray
@@ -81,6 +84,7 @@ def load_families(
 ) -> dict[str, Family]:
     """`query(sql, given)` must see every entry of these families."""
     entries: dict[str, dict[str, Entry]] = {key: {} for key in keys}
+    own_proteins: dict[str, list[list[str]]] = {key: [] for key in keys}
     kin: dict[str, str] = {}
     for row in query(ENTRIES_SQL, {}).sort_by("entry_id").to_pylist():
         proteins = defaultdict(set)
@@ -90,12 +94,12 @@ def load_families(
                 proteins[member.family_id].add(member.protein_id)
         content = frozenset(proteins)
         crystal = row["space_group"] and Crystal(content, row["space_group"], row["cell"])
+        entry = Entry(content, frozenset().union(*proteins.values()), crystal, row["annotated_as"])
         for key in content & entries.keys():
-            entries[key][row["entry_id"]] = Entry(
-                content, sorted(proteins[key]), crystal, row["annotated_as"]
-            )
+            own_proteins[key].append(sorted(proteins[key]))
+            entries[key][row["entry_id"]] = entry
 
-    given = {"kin": _texts(sequence_id=kin, family_id=kin.values()), "sought": _texts(family_id=keys)}
+    given = {"kin": text_table(sequence_id=kin, family_id=kin.values()), "sought": text_table(family_id=keys)}
     rows = query(TYPES_SQL, given).sort_by([(name, "ascending") for name in ("owner", "entry_id", "type_id")])
     one, two = rows["positions1"].combine_chunks(), rows["positions2"].combine_chunks()
     offsets, positions1, positions2 = np.array(one.offsets), np.array(one.values), np.array(two.values)
@@ -109,6 +113,7 @@ def load_families(
         contacts = slice(offsets[start], offsets[stop])
         return Family(
             entries[key],
+            own_proteins[key],
             with_ancestors(members, (side for row in types[start:stop] for side in row[2:4])),
             types[start:stop],
             np.diff(offsets[start : stop + 1]).astype(np.int64),
@@ -124,7 +129,7 @@ def family_rows(family: Family, parameters: SupportParameters) -> Rows:
     return {
         FAMILY_ENTRIES.name: {
             "entry_id": list(family.entries),
-            "protein_ids": [entry.proteins for entry in family.entries.values()],
+            "protein_ids": family.proteins,
             "crystal_form": [forms.get(key) for key in family.entries],
             "annotated_as": [entry.annotated_as for entry in family.entries.values()],
         },
@@ -150,23 +155,36 @@ def _interface_rows(family: Family, forms: dict[str, str], min_overlap: float) -
     seen_in = [forms.get(key) if counts else None for key, counts in zip(entry_ids, in_lattice, strict=True)]
     showing = tally(list(map(Sighting, entry_ids, exemplars, seen_in, annotated)))
     n_annotating = {cluster: sum(votes.values()) for cluster, votes in showing.items()}
-    contents = {form: family.entries[form].families for form in forms.values()}
+    with_family, with_protein = defaultdict(set), defaultdict(set)
+    for key, form in forms.items():
+        for family_id in family.entries[key].families:
+            with_family[family_id].add(form)
+        for protein_id in family.entries[key].proteins:
+            with_protein[protein_id].add(form)
 
     @cache
-    def n_related(one: str, two: str) -> int:
-        return sum(one in content and two in content for content in contents.values())
+    def related(one: str, two: str) -> int:
+        return len(with_family[one] & with_family[two])
 
-    def counts(entry_id: str, cluster: int, one: str, two: str) -> tuple[int | None, ...]:
-        related = n_related(family.members[one].family_id, family.members[two].family_id)
-        if not related:
+    @cache
+    def identical(one: str, two: str) -> int:
+        return len(with_protein[one] & with_protein[two])
+
+    def counts(entry_id: str, cluster: int, sequence1: str, sequence2: str) -> tuple[int | None, ...]:
+        one, two = family.members[sequence1], family.members[sequence2]
+        if not (n_related := related(one.family_id, two.family_id)):
             return (None,) * len(COUNTS)
-        votes, annotating, own = (
-            showing.get(cluster, {}),
-            n_annotating.get(cluster, 0),
-            forms.get(entry_id, ""),
+        votes, own = showing.get(cluster, {}), forms.get(entry_id, "")
+        annotating = n_annotating.get(cluster, 0)
+        return (
+            len(votes),
+            n_related,
+            annotating,
+            n_related - bool(own),
+            len(votes) - (own in votes),
+            annotating - votes.get(own, False),
+            identical(one.protein_id, two.protein_id) - bool(own),
         )
-        others = related - bool(own), len(votes) - (own in votes), annotating - votes.get(own, False)
-        return len(votes), related, annotating, *others
 
     counted = zip(*map(counts, entry_ids, exemplars, sequences1, sequences2), strict=True)
     return {
@@ -178,5 +196,5 @@ def _interface_rows(family: Family, forms: dict[str, str], min_overlap: float) -
     }
 
 
-def _texts(**columns: Collection[str]) -> pa.Table:
+def text_table(**columns: Collection[str]) -> pa.Table:
     return pa.table({name: pa.array(list(values), pa.string()) for name, values in columns.items()})

@@ -12,6 +12,7 @@ from ppiscale.pipeline.stage import Run
 from ppiscale.relatives.candidates import Packed, best_candidates, is_searchable, near_copies, search
 from ppiscale.relatives.families import Link, align
 from ppiscale.relatives.parameters import SupportParameters
+from ppiscale.store.declare import Columns
 from ppiscale.store.tables.support import SEQUENCE_CANDIDATES, SEQUENCE_LINKS
 
 Query = Callable[..., pa.Table]
@@ -106,7 +107,7 @@ def _update_candidates(run: Run, leaders: dict[str, str], min_length_ratio: floa
             for later, group in groupby(rows.tolist(), key=lambda row: row[0])
         }
         changed = {key: found for key, found in current.items() if key in fresh or found != stored.get(key)}
-        columns = {
+        columns: dict[str, Columns] = {
             key: {"candidate_ids": [[other for other, _ in found]], "scores": [[score for _, score in found]]}
             for key, found in changed.items()
         }

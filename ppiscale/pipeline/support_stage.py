@@ -8,11 +8,9 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import partial
 
-import pyarrow as pa
-
 from ppiscale.pipeline.stage import Run, digest
 from ppiscale.pipeline.support_evidence import EVIDENCE
-from ppiscale.pipeline.support_families import Family, family_rows, load_families, warm_up
+from ppiscale.pipeline.support_families import Family, family_rows, load_families, text_table, warm_up
 from ppiscale.pipeline.support_sequences import SEARCH_VERSION, ranked_sequences, stored_links, update_links
 from ppiscale.relatives.families import Member, families
 from ppiscale.relatives.parameters import SupportParameters
@@ -40,8 +38,8 @@ def run_stage(run: Run, parameters: SupportParameters) -> None:
     _update_evidence(run, entries_of, unfinished, measured)
     if n_unaligned or unfinished:
         run.notes.append(
-            f"{n_unaligned:,} sequences and the families of {len(unfinished):,} entries could not be compared "
-            "with their relatives. Raise entry_timeout or entry_memory_gb, or pass --retry-failed."
+            f"{n_unaligned:,} sequences and the families of {len(unfinished):,} entries could not be "
+            "compared with their relatives. Raise entry_timeout or entry_memory_gb, or pass --retry-failed."
         )
     with run.step(
         "support", (), signature, {"store": "unfinished"} if n_unaligned or unfinished else whole
@@ -88,7 +86,7 @@ def _update_evidence(
         for entry_id in entries_of[key]:
             inputs[entry_id].append(stamp)
     wanted = {entry_id: digest(stamps) for entry_id, stamps in inputs.items()}
-    given = {"unfinished": pa.table({"entry_id": pa.array(list(unfinished), pa.string())})}
+    given = {"unfinished": text_table(entry_id=unfinished)}
     with run.step("evidence", tuple(EVIDENCE), digest(*EVIDENCE.values()), wanted) as step:
         for start in range(0, len(step.stale), ENTRIES_PER_QUERY):
             entries = step.stale[start : start + ENTRIES_PER_QUERY]

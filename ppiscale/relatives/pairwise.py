@@ -18,7 +18,7 @@ def local_alignment(
     profile = np.ascontiguousarray(scores[:, second])
     best = np.zeros((n + 1, m + 1), np.int32)
     in_gap = np.full(m, opening, np.int32)
-    top, i_top = 0, 0
+    top, i_top = np.int32(0), 0
     for i in range(n):
         gains, corner, above, row = profile[first[i]], best[i, :m], best[i, 1:], best[i + 1, 1:]
         highest = np.int32(0)
@@ -35,7 +35,7 @@ def local_alignment(
             top, i_top = highest, i + 1
 
     places = np.full(n, -1)
-    i, j = i_top, np.argmax(best[i_top])
+    i, j = i_top, int(np.argmax(best[i_top]))
     while best[i, j] > 0:
         if best[i, j] == best[i - 1, j - 1] + profile[first[i - 1], j - 1]:
             i, j = i - 1, j - 1

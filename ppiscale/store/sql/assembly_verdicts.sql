@@ -2,15 +2,11 @@ WITH compared AS (
     SELECT * EXCLUDE (suspicion, kind, reason), suspicion AS own_suspicion, kind AS own_kind, reason AS own_reason,
         omitted_other_annotating >= threshold('relatives_forms')
             AND omitted_other_annotating >= threshold('relatives_share') * omitted_other_forms AS omits_theirs,
-        -- Homologs may really differ, so absence counts only against a link that is in some doubt itself.
-        held_other_showing = 0 AND held_other_forms >= threshold('relatives_absent_forms')
-            AND suspicion >= threshold('relatives_absent_doubt') AS stands_alone,
-        complete
-            AND (held_type_id IS NULL OR held_other_annotating >= threshold('relatives_forms')
-                AND held_other_annotating >= threshold('relatives_share') * held_other_forms)
-            AND (omitted_type_id IS NULL OR omitted_other_forms >= threshold('relatives_forms')
-                AND omitted_other_annotating = 0
-                AND omitted_other_showing < threshold('relatives_share') * omitted_other_forms) AS matches
+        held_other_annotating >= threshold('relatives_forms')
+            AND held_other_annotating >= threshold('relatives_share') * held_other_forms AS backed,
+        -- Homologs often assemble differently, so only forms of the same protein make an absence count.
+        held_other_showing = 0 AND held_other_same_protein >= threshold('relatives_absent_forms') AS stands_alone,
+        omitted_other_showing = 0 AND omitted_other_same_protein >= threshold('relatives_absent_forms') AS rightly_omits
     FROM assembly_scores
     LEFT JOIN assembly_support USING (entry_id, assembly_id)
 ),
@@ -19,7 +15,10 @@ weighed AS (
         CASE
             WHEN own_suspicion IS NULL THEN NULL
             WHEN omits_theirs OR stands_alone THEN 'disagree'
-            WHEN matches AND own_kind IS DISTINCT FROM 'clash' AND own_kind IS DISTINCT FROM 'disconnected' THEN 'agree'
+            WHEN own_kind IN ('clash', 'disconnected') OR NOT complete THEN NULL
+            WHEN rightly_omits AND (backed OR held_type_id IS NULL) THEN 'agree'
+            -- That its links recur is no answer to a doubt about what it leaves out.
+            WHEN backed AND (own_kind IS NULL OR own_kind = 'crystal_contact' OR own_suspicion < 0.5) THEN 'agree'
         END AS relatives_verdict,
         CASE relatives_verdict
             WHEN 'disagree' THEN greatest(own_suspicion, threshold('relatives_suspicion'))

@@ -19,6 +19,7 @@ OTHER_FORMS = (
     Column("other_forms", INT, "Crystal forms, other than the entry's, that could show it."),
     Column("other_showing", INT, "Those that show it."),
     Column("other_annotating", INT, "Those that annotate it."),
+    Column("other_same_protein", INT, "Those of `other_forms` that hold the very proteins of both sides."),
 )
 
 SEQUENCE_CANDIDATES = Table(
