@@ -16,7 +16,8 @@ import numpy as np
 from ppiscale.bindml.alignment import map_onto, read_alignment, thin
 from ppiscale.bindml.fitted import load_models
 from ppiscale.bindml.parameters import BindmlParameters
-from ppiscale.bindml.scores import own_tree_log_likelihood, patch_alignments
+from ppiscale.bindml.scores import own_tree_log_likelihood, patch_alignments, score_columns, score_patches
+from ppiscale.bindml.substitution import NPERM, PERM
 from ppiscale.pipeline.bindml_chain import predict_site
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -38,7 +39,7 @@ def main() -> None:
     parser.add_argument("structure")
     parser.add_argument("chain")
     parser.add_argument("alignment", type=Path)
-    parser.add_argument("--patches", type=int, default=10, help="how many patches PhyML is timed on")
+    parser.add_argument("--patches", type=int, default=30, help="how many patches PhyML is timed on")
     args = parser.parse_args()
 
     report = predict_site(args.structure, args.chain, args.alignment)  # also loads the kernels
@@ -68,12 +69,20 @@ def main() -> None:
         print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
         # Debian's PhyML is only right on small alignments.
-        small = patch_alignments(surface, thin(whole, 50).codes)
+        codes = thin(whole, 50).codes
+        small = patch_alignments(surface, codes)
+        scorers = (
+            lambda *job: phyml_log_likelihood(Path(folder), *job),
+            own_tree_log_likelihood,
+        )
         dl = [
-            [score(small[index], models[1]) - score(small[index], models[0]) for index in sample]
-            for score in (lambda *job: phyml_log_likelihood(Path(folder), *job), own_tree_log_likelihood)
+            [score(small[i], models[NPERM]) - score(small[i], models[PERM]) for i in sample]
+            for score in scorers
         ]
-        print(f"dL on each program's own trees, 50 sequences: correlation {np.corrcoef(dl)[0, 1]:.3f}")
+        shared = score_patches(surface, codes, score_columns(codes, models), models, "chain").dl[sample]
+        r = np.corrcoef([*dl, shared])
+        print(f"correlation of dL at 50 sequences: PhyML's patch trees and ours {r[0, 1]:.2f}")
+        print(f"with the chain's one tree: PhyML's {r[0, 2]:.2f}, ours {r[1, 2]:.2f}")
 
 
 if __name__ == "__main__":

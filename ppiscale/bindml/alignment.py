@@ -136,7 +136,7 @@ def identity_to(codes: np.ndarray, row: int) -> np.ndarray:
             both = (reference[column] != GAP) & (codes[other, column] != GAP)
             shared = np.int32(shared + both)
             same = np.int32(same + (both & (reference[column] == codes[other, column])))
-        identity[other] = same / max(shared, 1)
+        identity[other] = same / shared if shared else 0.0
     return identity
 
 

@@ -20,16 +20,7 @@ def column_log_likelihoods(codes: np.ndarray, tree: Tree, model: SubstitutionMod
 
 def log_likelihoods_by_rate(codes: np.ndarray, tree: Tree, model: SubstitutionModel) -> np.ndarray:
     """(rates, columns): the same at each of RATES."""
-    by_rate = np.empty((len(RATES), codes.shape[1]))
-    for start in range(0, codes.shape[1], COLUMNS_AT_ONCE):
-        columns = slice(start, start + COLUMNS_AT_ONCE)
-        block = np.ascontiguousarray(codes[:, columns])
-        for index, rate in enumerate(RATES):
-            lengths = tree.lengths * rate
-            by_rate[index, columns] = _prune(
-                block, tree.children, lengths, *model.spectrum, model.frequencies
-            )
-    return by_rate
+    return np.array([_at_one_rate(codes, tree, model, rate) for rate in RATES])
 
 
 def mix_rates(by_rate: np.ndarray) -> np.ndarray:
@@ -41,33 +32,25 @@ def expected_rates(by_rate: np.ndarray) -> np.ndarray:
     return RATES @ np.exp(by_rate - np.logaddexp.reduce(by_rate))
 
 
+def _at_one_rate(codes: np.ndarray, tree: Tree, model: SubstitutionModel, rate: float) -> np.ndarray:
+    arrivals = model.arrivals(tree.lengths * rate)
+    starts = range(0, codes.shape[1], COLUMNS_AT_ONCE)
+    blocks = (np.ascontiguousarray(codes[:, start : start + COLUMNS_AT_ONCE]) for start in starts)
+    return np.concatenate([_prune(block, tree.children, arrivals, model.frequencies) for block in blocks])
+
+
 @jit
 def _prune(
-    codes: np.ndarray,
-    children: np.ndarray,
-    lengths: np.ndarray,
-    left: np.ndarray,
-    values: np.ndarray,
-    right: np.ndarray,
-    frequencies: np.ndarray,
+    codes: np.ndarray, children: np.ndarray, arrivals: np.ndarray, frequencies: np.ndarray
 ) -> np.ndarray:
     n, n_columns = codes.shape
     partials = np.ones((n - 1, n_columns, N_STATES))
     log_scales = np.zeros(n_columns)
-    left_transposed = np.ascontiguousarray(left.T)
-    scaled, message = np.empty((N_STATES, N_STATES)), np.empty((n_columns, N_STATES))
-    arrival = np.ones((N_STATES + 1, N_STATES))  # [state below, state above]; the last row is a gap's
+    message = np.empty((n_columns, N_STATES))
     for step in range(n - 1):
         partial = partials[step]
         for child in children[step]:
-            # exp(Qt) - I keeps its precision on short branches, where exp(Qt) would not.
-            for k in range(N_STATES):
-                growth = np.expm1(values[k] * lengths[child])
-                for state in range(N_STATES):
-                    scaled[k, state] = growth * left_transposed[k, state]
-            np.dot(right.T, scaled, arrival[:N_STATES])
-            for state in range(N_STATES):
-                arrival[state, state] += 1.0
+            arrival = arrivals[child]
             if child < n:
                 for column in range(n_columns):
                     code = codes[child, column]

@@ -43,7 +43,7 @@ class Prediction:
 
     def residue_columns(self) -> dict[str, np.ndarray]:
         members = np.arange(len(self.surface))
-        min_patch, max_patch = self.extremes[:2] if self.extremes else ([], [])
+        min_patch, max_patch = self.extremes[:2] if self.extremes else (members[:0], members[:0])
         return {
             "exposure": self.surface.exposure,
             "n_sequences": self.column_depth,

@@ -10,6 +10,7 @@ MODEL_NAMES = ("PERM", "NPERM", "TRAN", "NTRAN")
 PERM, NPERM, TRAN, NTRAN = range(4)
 # The distances, in substitutions per site, at which pairs of sequences are scored.
 DISTANCE_GRID = np.geomspace(0.002, 3.0, 32)
+AT_TIME_ZERO = np.vstack([np.eye(N_STATES), np.ones(N_STATES)])
 
 
 @dataclass(frozen=True)
@@ -34,16 +35,24 @@ class SubstitutionModel:
         np.fill_diagonal(rates, -rates.sum(axis=1))
         return rates / -(self.frequencies @ rates.diagonal())
 
-    @cached_property
-    def spectrum(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """`left`, `values` and `right`, with `rates = (left * values) @ right`."""
-        root = np.sqrt(self.frequencies)
-        values, vectors = np.linalg.eigh(root[:, None] * self.rates / root)
-        return np.ascontiguousarray(vectors / root[:, None]), values, np.ascontiguousarray(vectors.T * root)
+    def arrivals(self, times: np.ndarray) -> np.ndarray:
+        """[time, to, from]: the chance of each residue after that time. A 21st `to`, a gap, is certain."""
+        values, modes = self._spectrum
+        # exp(Qt) - I keeps its precision on short branches, where exp(Qt) would not.
+        chances = (np.expm1(np.outer(times, values)) @ modes).reshape(-1, N_STATES + 1, N_STATES)
+        chances += AT_TIME_ZERO
+        return chances
 
     @cached_property
     def pair_scores(self) -> np.ndarray:
-        """(21, 21, grid): the log chance of one residue becoming another at each distance; 0 for a gap."""
-        left, values, right = self.spectrum
-        chances = np.einsum("ik,kg,kj->ijg", left, np.exp(np.outer(values, DISTANCE_GRID)), right)
-        return np.ascontiguousarray(np.pad(np.log(chances), ((0, 1), (0, 1), (0, 0))), np.float32)
+        """[from, to, distance]: the log of `arrivals` over DISTANCE_GRID; 0 for a gap on either side."""
+        scores = np.log(self.arrivals(DISTANCE_GRID)).T
+        return np.ascontiguousarray(np.pad(scores, ((0, 1), (0, 0), (0, 0))), np.float32)
+
+    @cached_property
+    def _spectrum(self) -> tuple[np.ndarray, np.ndarray]:
+        """The eigenvalues of `rates`, and for each its flattened share of `arrivals`."""
+        root = np.sqrt(self.frequencies)
+        values, vectors = np.linalg.eigh(root[:, None] * self.rates / root)
+        modes = np.einsum("ik,jk->kji", vectors / root[:, None], vectors * root[:, None])
+        return values, np.pad(modes, ((0, 0), (0, 1), (0, 0))).reshape(N_STATES, -1)

@@ -107,7 +107,10 @@ def _closest_pair(distance: np.ndarray, sums: np.ndarray, size: int) -> tuple[in
     """The pair i > j that neighbour joining takes next. Near ties go to the first, on any processor."""
     best, pair = np.inf, (1, 0)
     for i in range(1, size):
-        for j in range(i):
+        better = 0
+        for j in range(i):  # without a branch this loop vectorises, and it rules out most rows
+            better += (size - 2) * distance[i, j] - sums[i] - sums[j] < best
+        for j in range(i if better else 0):
             criterion = (size - 2) * distance[i, j] - sums[i] - sums[j]
             if criterion < best:
                 best, pair = criterion - 1e-9, (i, j)

@@ -177,7 +177,8 @@ def _split_by_entry(rows: pa.Table) -> dict[str, Columns]:
         name: column.to_pylist() if column.null_count or column.type == pa.string() else column.to_numpy()
         for name, column in zip(rows.column_names[1:], rows.columns[1:], strict=True)
     }
-    groups, start = {}, 0
+    groups: dict[str, Columns] = {}
+    start = 0
     for entry in rows["entry_id"].value_counts().to_pylist():
         stop = start + entry["counts"]
         groups[entry["values"]] = {name: values[start:stop] for name, values in columns.items()}

@@ -143,7 +143,7 @@ def test_a_missing_database_or_an_empty_folder_is_named(project):
 
 def test_hits_land_in_their_columns_and_a_kept_index_follows_its_database(project, tmp_path, monkeypatch):
     query = project.family(DIMER).to_fasta().split()[1][:120]
-    homolog = "GGPGG" + query[10:50] + "PPPPPPP" + query[50:70] + "W" + query[71:]
+    homolog = query[10:50] + "PPPPPPP" + query[50:70] + "W" + query[71:]
     (database := tmp_path / "database.fasta").write_bytes(f"\ufeff>hit one\r\n{homolog.lower()}\r\n".encode())
     monkeypatch.setattr(bindml_search, "KEEP_INDEX_ABOVE", 0)
     unknown, found = bindml_search.search(["XXXXXXXX", query], database, 10)
