@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from ppiscale.store import reviews
 from ppiscale.store.snapshot import Snapshot
 from ppiscale.store.views import Connection, names_in
 
@@ -23,7 +24,8 @@ def open_store(
     """
     snapshot = Snapshot.current(location)
     connection = snapshot.connect(views, thresholds, models_dir)
-    # Views over files outside the manifest are added here, from `connection` and `snapshot.location`.
+    if views is None:
+        reviews.add_reviews(connection, snapshot.location)
     return connection
 
 
@@ -31,5 +33,5 @@ def open_for_query(
     location: str | Path, sql: str, thresholds: Mapping[str, float] | None, models_dir: str | Path | None
 ) -> Connection:
     """With only what the query mentions. One that mentions nothing gets all, so that a typo gets a hint."""
-    views = None if READS_THE_CATALOGUE.search(sql) else names_in(sql) or None
-    return open_store(location, thresholds, models_dir, views)
+    needs_all = READS_THE_CATALOGUE.search(sql) or reviews.MENTIONS.search(sql)
+    return open_store(location, thresholds, models_dir, None if needs_all else names_in(sql) or None)
