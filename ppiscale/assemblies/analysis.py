@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ppiscale.assemblies.avidity import avidities
 from ppiscale.assemblies.candidates import Candidates, find_candidates
 from ppiscale.assemblies.cuts import find_cuts
 from ppiscale.assemblies.symmetry import chain_poses, point_group, screw_motions, stoichiometry
@@ -38,6 +39,14 @@ class Deposited:
     cuts: list[np.ndarray]  # of types
     omitted_types: np.ndarray  # touch its chains and could close, but are not in it
     candidates: np.ndarray  # those that have it as a part
+    state: tuple[list[int], set[int]]  # its subunits' proteins, and its sizeable types
+
+    def rivals(self, other: "Deposited") -> bool:
+        """Whether the two claim different states for one protein, and so cannot both be right."""
+        (proteins, types), (other_proteins, other_types) = self.state, other.state
+        if proteins == other_proteins:
+            return types != other_types and types.isdisjoint(other_types)
+        return not set(proteins).isdisjoint(other_proteins)
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,8 @@ class Analysis:
     type_of: np.ndarray
     alternatives: np.ndarray
     joins_proteins: np.ndarray
+    avidity: np.ndarray
+    builds_on: np.ndarray
     rotation: np.ndarray  # degrees between the two sides; NaN for different proteins
     screw: np.ndarray  # Å
     candidates: Candidates
@@ -91,7 +102,9 @@ def analyse_assemblies(structure: Structure, found: Interfaces) -> Analysis:
 
     graph = _widest_graph(found)
     units = graph.packing.chain
-    candidates = find_candidates(make_links(graph, type_of), np.flatnonzero(generates), stated, entity[units])
+    links, generators = make_links(graph, type_of), np.flatnonzero(generates)
+    candidates = find_candidates(links, generators, stated, entity[units])
+    avidity, builds_on = avidities(links, generators, features["area"])
     members, bounds = candidates.members, candidates.member_start.tolist()
     chains, transforms = (
         units[members[:, 0]],
@@ -118,10 +131,14 @@ def analyse_assemblies(structure: Structure, found: Interfaces) -> Analysis:
                 [np.flatnonzero(cut) for cut in cuts],
                 np.flatnonzero(generates & touching & candidates.closes & ~types),
                 np.flatnonzero(matching),
+                (sorted(entity[own].tolist()), set(np.flatnonzero(types & generates).tolist())),
             )
         )
-    links = protein_links(entities, generates & candidates.closes)[type_of]
-    return Analysis(contacts, type_of, alternatives, links, rotation, screw, candidates, complexes, deposited)
+    joins = protein_links(entities, generates & candidates.closes)
+    by_type = (joins[type_of], avidity[type_of], builds_on[type_of])
+    return Analysis(
+        contacts, type_of, alternatives, *by_type, rotation, screw, candidates, complexes, deposited
+    )
 
 
 def _widest_graph(found: Interfaces) -> Graph:

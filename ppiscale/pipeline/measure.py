@@ -119,6 +119,8 @@ def _interface_rows(structure: Structure, found: Interfaces, analysis: Analysis)
         "closes": analysis.closes,
         "symmetric": analysis.symmetric,
         "joins_proteins": analysis.joins_proteins,
+        "avidity": analysis.avidity,
+        "builds_on": np.where(analysis.builds_on < 0, np.nan, analysis.builds_on + 1),
         "alternatives": analysis.alternatives,
         "no_b_reason": [no_b_reason if missing else None for missing in np.isnan(features["sum_b"]).tolist()],
     }
@@ -165,6 +167,7 @@ def _assembly_rows(structure: Structure, analysis: Analysis) -> Columns:
                 "evidence": assembly.evidence,
                 "n_nucleic_acids": assembly.n_other_polymers,
                 "problem": assembly.problem,
+                "contested": any(map(deposited.rivals, analysis.deposited)),
                 "pieces": deposited.pieces,
                 "interface_ids": (deposited.interfaces + 1).tolist(),
                 "cuts": [(cut + 1).tolist() for cut in deposited.cuts],

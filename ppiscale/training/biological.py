@@ -15,7 +15,14 @@ from ppiscale.training.corpus import COMPLEX, DIMER, UNLABELLED, Rows, select
 
 CHARACTER = (
     *("fully_buried_atoms", "core_residues", "hydrogen_bonds", "like_charges", "side_chain_contacts"),
-    *("apolar_share", "terminal_share", "aliphatic_share", "aromatic_share", "acidic_share", "arginine_share"),
+    *(
+        "apolar_share",
+        "terminal_share",
+        "aliphatic_share",
+        "aromatic_share",
+        "acidic_share",
+        "arginine_share",
+    ),
     *("log_chain_length", "log_extension", "surface_apolar_share"),
 )
 # With the sign that each weight must have, or 0.
@@ -69,7 +76,9 @@ def _fit(rows: Rows, features: tuple[str, ...]) -> LogisticModel:
     picked = ~labelled["in_mirror"] & ~labelled["biological"] & labelled["in_mirror"].any()
     weights = np.select([picked, labelled["set"] == COMPLEX], [PICKED_CONTACT_WEIGHT, COMPLEX_WEIGHT], 1.0)
     inputs = {name: labelled[name] for name in CONTEXT} | {"character": character.log_odds(labelled)}
-    context = fit_logistic(inputs, labelled["biological"], weights, CONTEXT_L2, CONTEXT | {"character": 1}, clip=0)
+    context = fit_logistic(
+        inputs, labelled["biological"], weights, CONTEXT_L2, CONTEXT | {"character": 1}, clip=0
+    )
 
     terms = dict(context.terms)
     score = terms.pop("character")

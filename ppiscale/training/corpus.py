@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from ppiscale.errors import PpiscaleError
 from ppiscale.models.labels import Labels, read_labels
@@ -61,6 +62,10 @@ def load_interfaces(inputs: Inputs) -> Rows:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
+def as_rows(table: pa.Table) -> Rows:
+    return {name: table[name].to_numpy() for name in table.column_names}
+
+
 def select(rows: Rows, chosen: np.ndarray) -> Rows:
     return {name: values[chosen] for name, values in rows.items()}
 
@@ -83,7 +88,7 @@ def _measure(sources: list[Path], store: Path, sequences: Path | None = None) ->
             FROM interface_features JOIN interfaces USING (entry_id, interface_id) JOIN entries USING (entry_id)
             ORDER BY entry_id, interface_id"""
         ).to_arrow_table()
-    return {name: table[name].to_numpy() for name in table.column_names}
+    return as_rows(table)
 
 
 def _named_files(labels: Labels, column: str, folder: Path) -> list[Path]:
@@ -132,7 +137,9 @@ def _lattices(inputs: Inputs, labels: Labels, dimers: Rows) -> Rows:
 def _complete_families(rows: Rows, store: Path) -> None:
     """An entry without a labelled dimer joins the family of a labelled homolog, or forms one with its homologs."""
     with open_store(store) as connection:
-        groups = connection.sql("SELECT list(entry_id ORDER BY 1) FROM family_entries GROUP BY family_id ORDER BY 1")
+        groups = connection.sql(
+            "SELECT list(entry_id ORDER BY 1) FROM family_entries GROUP BY family_id ORDER BY 1"
+        )
         relatives = [entries for (entries,) in groups.fetchall()]
     family_of = dict(zip(rows["entry_id"], rows["family"], strict=True))
     for entries in relatives:
@@ -148,12 +155,16 @@ def _complexes(inputs: Inputs, path: Path) -> Rows:
     columns = (labels.texts("chain"), labels.texts("partner_chains", default=""), labels.texts("family"))
     family_of = {
         (file, frozenset((chain, partner))): f"complex {family}"
-        for file, chain, partners, family in zip(_named_files(labels, "structure_file", folder), *columns, strict=True)
+        for file, chain, partners, family in zip(
+            _named_files(labels, "structure_file", folder), *columns, strict=True
+        )
         for partner in partners
     }
     measured = _measure([folder], inputs.work / "complexes")
     largest: dict[str, tuple[int, str]] = {}
-    for row, (source, *pair) in enumerate(zip(measured["source"], measured["chain1"], measured["chain2"], strict=True)):
+    for row, (source, *pair) in enumerate(
+        zip(measured["source"], measured["chain1"], measured["chain2"], strict=True)
+    ):
         if family := family_of.get((Path(source), frozenset(pair))):
             largest.setdefault(source, (row, family))
     chosen = np.array([row for row, _ in largest.values()], int)

@@ -14,15 +14,16 @@ weakest AS (
     GROUP BY ALL
 ),
 omitted AS (
-    SELECT entry_id, assembly_id, arg_max(type_id, (p_biological, -type_id)) AS omitted_interface_id
+    SELECT entry_id, assembly_id, arg_max(type_id, (p_biological, -type_id)) AS omitted_interface_id,
+        max(p_alone) AS p_alone
     FROM (SELECT entry_id, assembly_id, unnest(omitted_type_ids) AS type_id FROM assemblies)
     JOIN type_scores USING (entry_id, type_id)
     GROUP BY ALL
 ),
 compared AS (
     SELECT entry_id, assembly_id,
-        sum(share) FILTER (list_has_any(type_ids, omitted_type_ids)) AS p_omits,
-        sum(share) FILTER (agrees) AS p_predicted,
+        sum(share) FILTER (list_has_any(type_ids, omitted_type_ids)) AS p_larger,
+        sum(share) FILTER (agrees) AS p_agrees,
         arg_min(candidate_id, rank) FILTER (NOT agrees) AS suggested_candidate_id
     FROM (
         SELECT entry_id, assembly_id, candidate_id, rank, type_ids, omitted_type_ids,
@@ -38,13 +39,18 @@ clashing AS (
     SELECT entry_id, assembly_id, min(interface_id) AS clashing_interface_id
     FROM (SELECT entry_id, assembly_id, unnest(interface_ids) AS interface_id FROM assemblies)
     JOIN interfaces USING (entry_id, interface_id)
-    WHERE n_clashes >= 30 AND n_clashes > 0.1 * n_buried_atoms
+    WHERE n_clashes >= 30 AND n_clashes > 0.1 * n_buried_atoms AND (in_lattice OR operator = 'assembly')
     GROUP BY ALL
 )
 SELECT
     compared.entry_id, assembly_id, weakest_interface_id, omitted_interface_id, clashing_interface_id,
-    coalesce(p_holds, 1) AS p_holds, coalesce(p_omits, 0) AS p_omits, coalesce(p_predicted, 0) AS p_predicted,
-    suggested_candidate_id, stoichiometry || ' (' || symmetry || ')' AS suggested
+    coalesce(weakest.p_holds, 1) AS p_holds,
+    -- The annotation gets the benefit of the doubt: what it omits must also look biological without avidity.
+    least(coalesce(p_larger, 0), p_alone) AS p_omits,
+    coalesce(p_agrees, 0) AS p_predicted,
+    suggested_candidate_id, stoichiometry || ' (' || symmetry || ')' AS suggested,
+    greatest(coalesce(weakest.p_holds, 1) * (1 - p_omits), 0) AS p_right,
+    ln((1 - p_right + 1e-5) / (p_right + 1e-5)) AS doubt
 FROM compared
 LEFT JOIN weakest USING (entry_id, assembly_id)
 LEFT JOIN omitted USING (entry_id, assembly_id)

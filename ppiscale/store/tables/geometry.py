@@ -107,6 +107,8 @@ INTERFACES = Table(
         Column("closes", BOOL, "Its type alone builds a finite assembly, not an endless fibre or sheet."),
         Column("symmetric", BOOL, "It closes, and a rotation with under 3 Å of screw relates the sides."),
         Column("joins_proteins", BOOL, "Its type is the largest link that two different proteins have."),
+        Column("avidity", FLOAT, "Area buried per join when its type enlarges the assembly, in interfaces."),
+        Column("builds_on", INT, "The larger type whose parts it then joins; NULL if single chains."),
         Column("alternatives", BOOL, "The chains are partly occupied and take each other's place."),
         Column("relative_area", FLOAT, "Buried share of a chain's surface, on the side where it is larger."),
         Column("shorter_chain", FLOAT, "Modelled residues of the shorter chain."),
@@ -178,6 +180,9 @@ ASSEMBLIES = Table(
         *COMPLEX,
         Column("n_nucleic_acids", INT, "Number of nucleic acid chains."),
         Column("problem", TEXT, "Why it could not be built; NULL where it could."),
+        Column(
+            "contested", BOOL, "Another assembly of the entry claims another state for one of its proteins."
+        ),
         Column("pieces", INT, "Number of groups of subunits that do not touch one another."),
         Column("interface_ids", INTS, "The interfaces inside it."),
         Column("cuts", pa.list_(INTS), "Sets of types; it falls apart unless one type of each set holds."),

@@ -70,8 +70,15 @@ INTERFACE_SCORES = View(
 
 TYPE_SCORES = View(
     "type_scores",
-    "interface type, averaging the log-odds of its copies",
-    (ENTRY_ID, TYPE_ID, LOG_ODDS, P_BIOLOGICAL),
+    "interface type",
+    (
+        ENTRY_ID,
+        TYPE_ID,
+        Column("p_alone", DOUBLE, "From the mean log-odds of its copies."),
+        Column("p_biological", DOUBLE, "The same with avidity and disulfides counted; assemblies use this."),
+        LOG_ODDS,
+    ),
+    cached=True,
 )
 
 INTERFACE_CALLS = View(
@@ -116,6 +123,7 @@ ASSEMBLY_EVIDENCE = View(
         Column("p_holds", DOUBLE, "Probability that its weakest cut has a biological interface; 1 if none."),
         Column("p_omits", DOUBLE, "Probability that the true assembly has an interface that it leaves out."),
         Column("p_predicted", DOUBLE, "Summed probability of the candidates that have it as a part."),
+        Column("doubt", DOUBLE, "Log-odds that it fails to hold or omits something, before calibration."),
         Column("clashing_interface_id", INT, "An interface where its chains run through each other."),
         *SUGGESTION,
     ),
