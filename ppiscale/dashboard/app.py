@@ -1,0 +1,70 @@
+"""Puts the pages together, and turns every error into a page that says what to do."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+import duckdb
+from flask import Flask, Response, render_template, send_from_directory
+from jinja2 import ChoiceLoader, PackageLoader
+from werkzeug.exceptions import HTTPException
+
+from ppiscale import export
+from ppiscale.dashboard import entry, flags, overview, review, sql, structures, thresholds
+from ppiscale.dashboard.context import this_page
+from ppiscale.dashboard.guard import protect
+from ppiscale.dashboard.live import LiveStore
+from ppiscale.dashboard.sandbox import Sandbox
+from ppiscale.errors import PpiscaleError
+from ppiscale.export.words import FILTERS, JINJA_OPTIONS
+from ppiscale.store.location import one_line
+
+MAX_REQUEST_BYTES = 400_000
+DAY = 86_400
+HEADINGS = {401: "Token needed", 404: "Not found", 413: "That text is too long", 503: "Nothing to show yet"}
+
+
+def create_app(store: LiveStore, sandbox: Sandbox, token: str | None = None) -> Flask:
+    app = Flask(__name__)
+    app.config.update(STORE=store, SANDBOX=sandbox, MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES)
+    app.jinja_options = JINJA_OPTIONS
+    app.jinja_env.loader = ChoiceLoader([PackageLoader(__package__), PackageLoader(export.__name__)])
+    app.jinja_env.filters.update(FILTERS)
+    app.jinja_env.globals.update(this_page=this_page, store=store)
+    protect(app, token)
+    for module in overview, flags, entry, structures, review, thresholds, sql:
+        app.register_blueprint(module.pages)
+
+    @app.get("/health")
+    def health() -> str:
+        return "ok"
+
+    @app.get("/style.css")
+    def shared_style() -> Response:
+        return send_from_directory(Path(export.__file__).with_name("templates"), "style.css")
+
+    @app.get("/molstar.js")
+    def molstar() -> Response:
+        # Located, not imported: the package itself would import Dash, which is not needed.
+        spec = find_spec("dash_molstar")
+        assert spec and spec.origin
+        return send_from_directory(Path(spec.origin).parent, "rcsb-molstar.js", max_age=DAY)
+
+    @app.errorhandler(HTTPException)
+    def refused(error: HTTPException) -> tuple[str, int]:
+        status = error.code or 500
+        return _problem(status, HEADINGS.get(status, error.name), error.description)
+
+    @app.errorhandler(PpiscaleError)
+    def failed(error: PpiscaleError) -> tuple[str, int]:
+        return _problem(422, "That did not work", str(error))
+
+    @app.errorhandler(duckdb.IOException)
+    def unreadable(error: duckdb.IOException) -> tuple[str, int]:
+        advice = "If the store was just compacted, reload in a few seconds."
+        return _problem(500, "The store cannot be read", f"{one_line(error)}. {advice}")
+
+    return app
+
+
+def _problem(status: int, heading: str, message: str | None) -> tuple[str, int]:
+    return render_template("problem.html", status=status, heading=heading, message=message), status

@@ -1,0 +1,62 @@
+"""What every page uses."""
+
+import io
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from flask import Response, abort, current_app, g, request, url_for
+
+from ppiscale.dashboard.live import Catalogue, LiveStore
+from ppiscale.export.summary import Record
+from ppiscale.store.output import write_csv
+
+
+def live_store() -> LiveStore:
+    return current_app.config["STORE"]
+
+
+def catalogue() -> Catalogue:
+    """One snapshot for the whole request."""
+    if "catalogue" not in g:
+        store = live_store()
+        g.catalogue = store.catalogue or abort(503, store.problem)
+    return g.catalogue
+
+
+def number_argument(name: str) -> float | None:
+    if not (text := request.args.get(name, "").strip()):
+        return None
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not abs(value) < 1e12:
+        abort(400, f"{name} must be a number, not {text!r}.")
+    return value
+
+
+def this_page(**changes: Any) -> str:
+    """The present URL with some arguments changed; None drops one."""
+    # url_for gives meanings of its own to `endpoint` and to names with a leading underscore.
+    kept = {name: value for name, value in request.args.items() if value and name[:1] != "_"}
+    kept.pop("endpoint", None)
+    return url_for(request.endpoint or "overview.page", **{**kept, **(request.view_args or {}), **changes})
+
+
+def csv_download(name: str, rows: Sequence[Record], header: Sequence[str] | None = None) -> Response:
+    header = header or list(rows[0] if rows else ())
+    return table_download(name, header, [[row[column] for column in header] for row in rows])
+
+
+def table_download(name: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> Response:
+    text = io.StringIO()
+    text.write("\ufeff")  # without it, Excel garbles Å²
+    write_csv(text, header, rows)
+    return download(f"{name}.csv", text.getvalue(), "text/csv")
+
+
+def download(name: str, content: str | bytes, mimetype: str) -> Response:
+    response = Response(content, mimetype=mimetype)
+    response.headers.set("Content-Disposition", "attachment", filename=name)
+    return response

@@ -1,0 +1,148 @@
+"""Runs a visitor's SQL: one SELECT, over the snapshot's files alone, in a process that can be killed."""
+
+import json
+import multiprocessing
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from multiprocessing.pool import Pool
+from typing import Any, NamedTuple
+
+import duckdb
+
+from ppiscale.errors import PpiscaleError
+from ppiscale.store.connection import READS_THE_CATALOGUE
+from ppiscale.store.reviews import MENTIONS, add_reviews
+from ppiscale.store.snapshot import Snapshot
+from ppiscale.store.views import Connection, names_in
+
+SECONDS = 15.0
+MEMORY = "2GB"
+MAX_CHARACTERS = 50_000_000  # of a result
+
+# Some table functions write, even inside a SELECT (enable_logging, checkpoint), so only these are let in.
+TABLE_FUNCTIONS = {"range", "generate_series", "unnest", "duckdb_columns", "duckdb_views", "duckdb_functions"}
+READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
+
+
+class Result(NamedTuple):
+    header: list[str]
+    rows: list[tuple[Any, ...]]
+    cut_short: bool
+
+
+class Sandbox:
+    """Keeps one child process warm, and gives it one query at a time."""
+
+    def __init__(self, seconds: float = SECONDS) -> None:
+        self.seconds = seconds
+        self._lock = threading.Lock()
+        self._pool: Pool | None = None
+
+    def warm_up(self) -> Pool:
+        if self._pool is None:
+            self._pool = multiprocessing.get_context("spawn").Pool(1, _leave_interrupts_to_parent)
+        return self._pool
+
+    def run(
+        self,
+        snapshot: Snapshot,
+        thresholds: Mapping[str, float],
+        models_dir: str | None,
+        sql: str,
+        limit: int,
+    ) -> Result:
+        with self._turn():
+            arguments = (Snapshot(snapshot.location, snapshot.manifest), thresholds, models_dir, sql, limit)
+            try:
+                return self.warm_up().apply_async(run_locked_down, arguments).get(self.seconds)
+            except multiprocessing.TimeoutError:
+                self.close()
+                self.warm_up()
+                raise PpiscaleError(
+                    f"The query was stopped after {self.seconds:g} s. `ppiscale query` has no limit."
+                ) from None
+
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.terminate()
+            self._pool = None
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        # Waiting long would tie up the threads that serve the other pages.
+        if not self._lock.acquire(timeout=2):
+            raise PpiscaleError("Another query is running. Try again in a few seconds.")
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+
+def run_locked_down(
+    snapshot: Snapshot, thresholds: Mapping[str, float], models_dir: str | None, sql: str, limit: int
+) -> Result:
+    everything = READS_THE_CATALOGUE.search(sql) or not (names_in(sql) or MENTIONS.search(sql))
+    names = None if everything else names_in(f"{sql} assemblies" if MENTIONS.search(sql) else sql)
+    try:
+        with snapshot.connect(names, thresholds, models_dir) as connection:
+            if everything or MENTIONS.search(sql):
+                add_reviews(connection, snapshot.location)
+            _lock_down(connection, snapshot)
+            _check_reads_only(connection, sql)
+            return _fetch(connection, sql, limit)
+    except duckdb.PermissionException:
+        raise PpiscaleError("The SQL box reads only the store's tables, and no other file.") from None
+    except (duckdb.Error, RecursionError) as error:
+        raise PpiscaleError(str(error)) from None
+
+
+def _lock_down(connection: Connection, snapshot: Snapshot) -> None:
+    location, files = snapshot.location, snapshot.manifest.files()
+    paths = sorted({spell(name) for name in files for spell in (location.path, location.sql_path)})
+    connection.execute("SET allowed_paths = ?", [paths]).fetchall()
+    connection.execute(
+        f"SET temp_directory = ''; SET memory_limit = '{MEMORY}'; SET autoload_known_extensions = false;"
+        "SET enable_external_access = false; SET lock_configuration = true"
+    ).fetchall()
+
+
+def _check_reads_only(connection: Connection, sql: str) -> None:
+    refusal = PpiscaleError("The SQL box runs exactly one SELECT statement. `ppiscale query` takes others.")
+    if [statement.type for statement in connection.extract_statements(sql)] != [duckdb.StatementType.SELECT]:
+        raise refusal
+
+    def check(node: dict[str, Any]) -> dict[str, Any]:
+        kind = node.get("type")
+        if node.get("error") or (
+            isinstance(kind, str) and kind.endswith("_NODE") and kind not in READING_NODES
+        ):
+            raise refusal
+        if (
+            kind == "TABLE_FUNCTION"
+            and (name := node["function"]["function_name"].lower()) not in TABLE_FUNCTIONS
+        ):
+            raise PpiscaleError(f"The SQL box reads only the store's tables, so it does not run {name}().")
+        return node
+
+    ((tree,),) = connection.execute("SELECT json_serialize_sql(?::VARCHAR)", [sql]).fetchall()
+    json.loads(tree, object_hook=check)
+
+
+def _fetch(connection: Connection, sql: str, limit: int) -> Result:
+    result = connection.execute(sql)
+    header = [column[0] for column in result.description or ()]
+    rows: list[tuple[Any, ...]] = []
+    size = 0
+    while len(rows) <= limit and (batch := result.fetchmany(256)):
+        if (size := size + len(str(batch))) > MAX_CHARACTERS:
+            raise PpiscaleError(
+                f"The result is over {MAX_CHARACTERS // 10**6} MB. `ppiscale query` has no limit."
+            )
+        rows += batch
+    return Result(header, rows[:limit], len(rows) > limit)
+
+
+def _leave_interrupts_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
