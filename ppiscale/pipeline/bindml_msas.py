@@ -60,7 +60,7 @@ def update_given_alignments(run: Run, folder: str, sequences: Mapping[str, str],
             failed=lambda payload, message: {GIVEN_ALIGNMENTS.name: problem_row(payload[1][0], message)},
             seconds=lambda key: 0.01,
         )
-    _report(run, described, {path for paths in candidates.values() for path in paths})
+    _report(run, described, index.matched)
 
 
 def describe_file(file: File) -> Rows:
@@ -90,10 +90,12 @@ def sketch(sequence: str | bytes) -> np.ndarray:
 
 
 class FileIndex:
-    """Finds the files that hold most of a sequence's words. Ties go to the earlier row of `described`."""
+    """Finds the files that hold most of a sequence's words. Ties go to the shorter query."""
 
     def __init__(self, described: pa.Table) -> None:
         self.paths = described["path"].to_pylist()
+        self.query_sizes = pc.list_value_length(described["query_words"]).to_pylist()
+        self.matched: set[str] = set()  # the files that have resembled any sequence
         self.postings = []
         for column, weight in (("query_words", 1.0), ("other_words", 0.7)):
             lists = described[column].combine_chunks()
@@ -112,7 +114,9 @@ class FileIndex:
             enough = counts >= MIN_SHARED_WORDS * len(wanted)
             for file, count in zip(files[enough].tolist(), counts[enough].tolist(), strict=True):
                 scores[file] = max(scores.get(file, 0.0), weight * count)
-        return [self.paths[file] for file in sorted(scores, key=lambda f: (-scores[f], f))[:MAX_CANDIDATES]]
+        ranked = sorted(scores, key=lambda file: (-scores[file], self.query_sizes[file], file))
+        self.matched.update(self.paths[file] for file in ranked)
+        return [self.paths[file] for file in ranked[:MAX_CANDIDATES]]
 
 
 def choose_alignment(payload: tuple[str, list[str]], max_sequences: int) -> Rows:
