@@ -9,6 +9,7 @@ from bindml.simulation import family_of
 from click.testing import CliRunner
 
 from ppiscale.cli import main
+from ppiscale.pipeline.fetch import swissprot_path
 from ppiscale.structure.read import read_structure
 
 
@@ -59,8 +60,11 @@ def test_plots_and_keeps_the_file_name_as_text(dimer, msa, tmp_path):
     assert copy.read_bytes() == gzip.decompress(dimer.read_bytes())
 
 
-def test_searches_the_example_homologs_and_finds_the_real_dimer(dimer, examples):
-    options = ("--sequences", examples / "homologs.fasta", "--partner", "B", "--format", "json")
+def test_searches_the_fetched_database_and_finds_the_real_dimer(dimer, examples, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    swissprot_path().parent.mkdir()
+    swissprot_path().write_bytes(gzip.compress((examples / "homologs.fasta").read_bytes()))
+    options = ("--partner", "B", "--format", "json")
     report = json.loads(bindml(dimer, "--chain", "A", *options).output)
     assert report["n_sequences"] > 20
     assert report["interfaces"][0]["site_contrast"] > 0.5

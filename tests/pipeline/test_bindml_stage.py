@@ -133,10 +133,11 @@ def test_a_given_alignment_saves_the_search(project, examples):
     assert sources == [("homologs.fasta",), ("one.a3m",)]
 
 
-def test_a_missing_database_or_an_empty_folder_is_named(project):
+def test_a_damaged_database_or_an_empty_folder_is_named(project, tmp_path):
     project.add(UBIQUITIN)
-    with pytest.raises(PpiscaleError, match=r"absent\.fasta: cannot be read"):
-        project.run(sequences="absent.fasta")
+    (cut := tmp_path / "cut.fasta.gz").write_bytes(gzip.compress(b">a\nMKTAYIAKQR\n")[:-9])
+    with pytest.raises(PpiscaleError, match=r"cut\.fasta\.gz: cannot be read"):
+        project.run(sequences=cut)
     with pytest.raises(PpiscaleError, match="msas: no alignment files"):
         project.run(msas=project.msas)
 
