@@ -10,8 +10,9 @@ from ppiscale.errors import PpiscaleError
 from ppiscale.pipeline.support_evidence import EVIDENCE
 from ppiscale.pipeline.support_families import family_rows, load_families, text_table
 from ppiscale.pipeline.support_sequences import ranked_sequences, stored_links
-from ppiscale.relatives.candidates import MAX_CANDIDATES, Packed, search
+from ppiscale.relatives.candidates import MAX_CANDIDATES, search
 from ppiscale.relatives.families import Link, align, families
+from ppiscale.relatives.packed import Packed
 from ppiscale.relatives.parameters import SupportParameters
 from ppiscale.store.snapshot import Snapshot
 from ppiscale.store.sqltext import literal

@@ -9,8 +9,10 @@ import pyarrow as pa
 
 from ppiscale.pipeline.batch import Rows
 from ppiscale.pipeline.stage import Run
-from ppiscale.relatives.candidates import Packed, best_candidates, is_searchable, near_copies, search
+from ppiscale.relatives.candidates import best_candidates, search
+from ppiscale.relatives.copies import near_copies
 from ppiscale.relatives.families import Link, align
+from ppiscale.relatives.packed import Packed, is_searchable
 from ppiscale.relatives.parameters import SupportParameters
 from ppiscale.store.declare import Columns
 from ppiscale.store.tables.support import SEQUENCE_CANDIDATES, SEQUENCE_LINKS

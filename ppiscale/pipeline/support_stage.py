@@ -4,6 +4,7 @@ Every step's rows are a function of the store's present entries, never of their 
 only the keys whose inputs changed, so a night's result equals a build from scratch.
 """
 
+import warnings
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import partial
@@ -22,6 +23,8 @@ SECONDS_PER_ENTRY = 5e-4
 
 
 def run_stage(run: Run, parameters: SupportParameters) -> None:
+    # A task carries all sequences, or a whole family's contacts, on purpose.
+    warnings.filterwarnings("ignore", "Sending large graph", module="distributed")
     measured = run.stamps("geometry") if parameters.enabled else {}
     signature = (SUPPORT_VERSION, SEARCH_VERSION, parameters)
     # One stamp for the whole store spares a quiet night from reading any table.
@@ -29,6 +32,7 @@ def run_stage(run: Run, parameters: SupportParameters) -> None:
     with run.step("support", (), signature, whole) as step:
         if not step.stale:
             return
+    _stamp_store(run, signature, {"store": "under way"})  # a killed run leaves the steps out of step
     sequences = ranked_sequences(run.query) if measured else {}
     n_unaligned = update_links(run, sequences, parameters)
     lengths = {key: len(sequence) for key, sequence in sequences.items()}
@@ -41,9 +45,12 @@ def run_stage(run: Run, parameters: SupportParameters) -> None:
             f"{n_unaligned:,} sequences and the families of {len(unfinished):,} entries could not be "
             "compared with their relatives. Raise entry_timeout or entry_memory_gb, or pass --retry-failed."
         )
-    with run.step(
-        "support", (), signature, {"store": "unfinished"} if n_unaligned or unfinished else whole
-    ) as step:
+    else:
+        _stamp_store(run, signature, whole)
+
+
+def _stamp_store(run: Run, signature: object, wanted: Mapping[str, str]) -> None:
+    with run.step("support", (), signature, wanted) as step:
         step.write({})
 
 

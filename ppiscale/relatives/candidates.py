@@ -4,64 +4,22 @@ Sequences are ranked longest first, and each looks only at those before it. A sc
 sequences alone, so searching the new sequences gives what searching them all would.
 """
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 
-from ppiscale.bindml.alignment import encode
 from ppiscale.jit import inline, jit
 from ppiscale.relatives.blosum import BLOSUM62
+from ppiscale.relatives.packed import MARGIN, Packed, wrapping_product
 from ppiscale.structure.model import AMINO_ACIDS, UNKNOWN_RESIDUE
 
-MIN_KNOWN_RESIDUES, MIN_RESIDUE_KINDS = 20, 4
 MAX_CANDIDATES = 4
 
-# Unrelated constructs share their tags and the linkers around them.
-TAGS = re.compile(r"HHHHH+|WSHPQFEK|DYKDDDD|ENLYFQ|LEVLFQGP|MASMTGGQQMG")
-MARGIN = 16  # blank codes between sequences, which neither a mask nor a window reaches across
-
-WORD, SKETCH = 8, 32  # a sequence's sketch is the SKETCH lowest hashes of its words
-COPY_SHARE, COPY_LENGTH = 0.5, 0.8  # of the sketch, and of the longer sequence
-NO_WORD = 2**63 - 1
-
 GROUPS = ("A", "ST", "C", "DN", "EQ", "FWY", "G", "H", "ILMV", "KR", "P")  # seeds match within these
-GROUP_OF = np.array([[letter in group for group in GROUPS].index(True) for letter in AMINO_ACIDS])
+GROUP_OF = np.array([[letter in group for group in GROUPS].index(True) for letter in AMINO_ACIDS] + [15])
 SHAPES = np.array([[0, 1, 2, 4, 5], [0, 1, 3, 6, 7], [0, 2, 3, 4, 8]])
 N_GROUPS = len(GROUPS)
 N_SEEDS = N_GROUPS ** SHAPES.shape[1]
-MIN_WINDOW_SCORE, MIN_DIAGONAL_SCORE = 24, 45
-
-
-def is_searchable(sequence: str) -> bool:
-    """Short peptides, unknown residues and placeholders such as polyalanine match by chance."""
-    kinds = set(sequence) - {"X"}
-    return len(sequence) - sequence.count("X") >= MIN_KNOWN_RESIDUES and len(kinds) >= MIN_RESIDUE_KINDS
-
-
-@dataclass(frozen=True)
-class Packed:
-    """Ranked sequences in one array of residue codes, with their tags masked."""
-
-    codes: np.ndarray
-    starts: np.ndarray
-    lengths: np.ndarray
-
-    @classmethod
-    def of(cls, sequences: Sequence[str]) -> "Packed":
-        text = ("X" * MARGIN).join(["", *sequences, ""])
-        codes = encode(text)
-        for tag in TAGS.finditer(text):
-            codes[tag.start() - MARGIN // 2 : tag.end() + MARGIN // 2] = UNKNOWN_RESIDUE
-        lengths = np.array([len(sequence) for sequence in sequences], np.int64)
-        return cls(codes, np.cumsum(lengths + MARGIN) - lengths, lengths)
-
-
-def near_copies(packed: Packed) -> np.ndarray:
-    """For each sequence, the earlier one that it nearly copies, or -1. Takes linear time."""
-    words = _sketches(packed.codes, packed.starts, packed.lengths)
-    return _vote(words, np.argsort(words.ravel(), kind="stable"), packed.lengths)
+# A seed hit passes three ever costlier tests: equal groups among 16 residues, then BLOSUM62 twice.
+MIN_EQUAL_GROUPS, MIN_WINDOW_SCORE, MIN_DIAGONAL_SCORE = 8, 24, 45
 
 
 def search(packed: Packed, batch: np.ndarray, fresh: np.ndarray, min_length_ratio: float) -> np.ndarray:
@@ -83,45 +41,6 @@ def best_candidates(rows: np.ndarray) -> np.ndarray:
     return rows[np.arange(len(rows)) - np.searchsorted(rows[:, 0], rows[:, 0]) < MAX_CANDIDATES]
 
 
-@jit
-def _sketches(codes: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """(sequences, SKETCH) rising hashes. Those of a sequence with too few words end in NO_WORD."""
-    words = np.full((len(starts), SKETCH), NO_WORD)
-    for number in range(len(starts)):
-        lowest, word, run = words[number], 0, 0
-        for code in codes[starts[number] : starts[number] + lengths[number]]:
-            word = (word << 5 | code) & ((1 << 5 * WORD) - 1)
-            run = 0 if code == UNKNOWN_RESIDUE else run + 1
-            hashed = (word ^ word >> 19) * 0x2545F4914F6CDD1D & NO_WORD
-            if run >= WORD and hashed < lowest[-1]:
-                place = np.searchsorted(lowest, hashed)
-                if lowest[place] != hashed:
-                    for moved in range(SKETCH - 1, place, -1):
-                        lowest[moved] = lowest[moved - 1]
-                    lowest[place] = hashed
-    return words
-
-
-@jit
-def _vote(words: np.ndarray, order: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Each word votes for the earliest sequence of about the same length that has it."""
-    votes = np.full(words.shape, -1)
-    word, head = -1, -1
-    for cell in order:
-        number, place = divmod(cell, SKETCH)
-        if words[number, place] != word or lengths[number] < COPY_LENGTH * lengths[head]:
-            word, head = words[number, place], number
-        elif word != NO_WORD:
-            votes[number, place] = head
-    copied = np.full(len(words), -1)
-    for number in range(len(words)):
-        for head in votes[number]:
-            if head >= 0 and (votes[number] == head).sum() > COPY_SHARE * SKETCH:
-                copied[number] = head
-                break
-    return copied
-
-
 @inline
 def _seed(codes: np.ndarray, at: int, shape: int) -> int:
     """The number of the seed that starts at `at`, or -1 if it meets an unknown residue."""
@@ -134,20 +53,38 @@ def _seed(codes: np.ndarray, at: int, shape: int) -> int:
     return seed
 
 
+@inline
+def _fingerprint(codes: np.ndarray, at: int) -> int:
+    """The groups of the 16 residues around a seed, four bits each."""
+    packed = 0
+    for step in range(-4, 12):
+        packed = packed << 4 | GROUP_OF[codes[at + step]]
+    return packed
+
+
+@inline
+def _equal_groups(one: int, two: int) -> int:
+    unequal = one ^ two
+    unequal |= unequal >> 1
+    unequal = (unequal | unequal >> 2) & 0x1111111111111111
+    # The product sums the sixteen bits in its top four. The seed itself is equal, so they cannot overflow.
+    return 16 - (wrapping_product(unequal, 0x1111111111111111) >> 60 & 15)
+
+
 @jit
 def _index(
     codes: np.ndarray, starts: np.ndarray, lengths: np.ndarray, batch: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`places[bounds[seed]:bounds[seed + 1]]` are the seed's (member of the batch, place in `codes`)."""
+    """`places[bounds[seed]:bounds[seed + 1]]` are the seed's (member of the batch, place, fingerprint)."""
     bounds = np.zeros(len(SHAPES) * N_SEEDS + 2, np.int32)
-    places = np.empty((len(SHAPES) * lengths[batch].sum(), 2), np.int32)
+    places = np.empty((len(SHAPES) * lengths[batch].sum(), 3), np.int64)
     for filling in (False, True):
         for member, number in enumerate(batch):
             for at in range(starts[number], starts[number] + lengths[number]):
                 for shape in range(len(SHAPES)):
                     seed = _seed(codes, at, shape)
                     if seed >= 0 and filling:
-                        places[bounds[seed + 1], 0], places[bounds[seed + 1], 1] = member, at
+                        places[bounds[seed + 1]] = member, at, _fingerprint(codes, at)
                     if seed >= 0:
                         bounds[seed + 2 - filling] += 1
         if not filling:
@@ -183,11 +120,14 @@ def _search(
             continue
         best[:], scored_shift[:] = 0, 0
         for at in range(start, start + length):
+            fingerprint = _fingerprint(codes, at)
             for shape in range(len(SHAPES)):
                 seed = _seed(codes, at, shape)
                 if seed < 0:
                     continue
-                for hit in range(bounds[seed], bounds[seed + 1]):
+                for hit in range(np.uint64(bounds[seed]), np.uint64(bounds[seed + 1])):
+                    if _equal_groups(fingerprint, places[hit, 2]) < MIN_EQUAL_GROUPS:
+                        continue
                     member, shift = places[hit, 0], places[hit, 1] - at
                     if not wanted[member] or shift == scored_shift[member]:
                         continue

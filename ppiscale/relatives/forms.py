@@ -55,14 +55,17 @@ def lattice_lengths(cell: Sequence[float], centring: str) -> np.ndarray:
 
 
 def _point(crystal: Crystal, tolerance: float) -> tuple[int, ...]:
-    number, order, centring = _symmetry(crystal.space_group)
+    number, order, centring = _symmetry(crystal.space_group, round(crystal.cell[3]), round(crystal.cell[5]))
     steps = np.log(lattice_lengths(crystal.cell, centring)) * (STEPS_PER_TOLERANCE / np.log1p(tolerance))
     return number, order, *np.rint(steps).astype(int).tolist()
 
 
 @cache
-def _symmetry(symbol: str) -> tuple[int, int, str]:
-    """The space group's number, its operators in a primitive cell, and its centring."""
-    if (group := gemmi.find_spacegroup_by_name(symbol)) is None:
+def _symmetry(symbol: str, alpha: float, gamma: float) -> tuple[int, int, str]:
+    """The space group's number, its operators in a primitive cell, and its centring.
+
+    The angles tell whether `R 3` is on hexagonal or rhombohedral axes.
+    """
+    if (group := gemmi.find_spacegroup_by_name(symbol, alpha, gamma)) is None:
         return 0, 0, symbol[0]  # a rare setting, which then goes by its lattice alone
     return group.number, len(group.operations().sym_ops), group.centring_type()

@@ -1,0 +1,81 @@
+"""The support stage's cost in CPU time, on a mirror and on made-up families, and its consistency with labels.
+
+python benchmarks/support.py MIRROR [--labels FOLDER] [--sizes 200 2000 20000]
+"""
+
+import argparse
+import resource
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from ppiscale.pipeline import job, support_stage
+from ppiscale.pipeline.run import run
+from ppiscale.pipeline.stage import Run
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from relatives import archive, consistency
+
+
+def processes() -> list[psutil.Process]:
+    return [psutil.Process(), *psutil.Process().children(recursive=True)]
+
+
+def metered(name: str, stage: Callable[..., None], costs: dict[str, float]) -> Callable[..., None]:
+    """The stage, recording the CPU seconds of the driver and its workers, and their summed peak memory."""
+
+    def used() -> float:
+        return sum(sum(process.cpu_times()[:4]) for process in processes())
+
+    def run_stage(*arguments: object) -> None:
+        start = used()
+        stage(*arguments)
+        costs[name] = used() - start
+        workers = sum(process.memory_info().rss for process in processes()[1:])
+        costs["gigabytes"] = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1e3 + workers) / 1e9
+
+    return run_stage
+
+
+def on_mirror(mirror: Path, store: Path, labels: Path | None) -> None:
+    costs: dict[str, float] = {}
+    job.STAGES[:] = [stage._replace(run=metered(stage.name, stage.run, costs)) for stage in job.STAGES]
+    n_entries = run(mirror, store=store, sequences="", quiet=True).run["n_entries"]
+    print(
+        f"{n_entries} entries: geometry {costs['geometry']:.1f} s, support {costs['support']:.1f} s "
+        f"({1e3 * costs['support'] / n_entries:.1f} ms an entry, "
+        f"{costs['support'] / costs['geometry']:.2f} of geometry)"
+    )
+    run(mirror, store=store, sequences="", quiet=True)
+    print(f"a night with no change: support {costs['support']:.2f} s")
+    if labels:
+        for name, count in consistency.figures(store, labels).items():
+            print(f"  {name}: {count}")
+
+
+def on_families(sizes: list[int], folder: Path) -> None:
+    costs: dict[str, float] = {}
+
+    def stage(state: Run, parameters: object) -> None:
+        state.cluster.threads()  # a real run's cluster is up before this stage
+        metered("support", support_stage.run_stage, costs)(state, parameters)
+
+    for size in sizes:
+        entries = archive.family(np.random.default_rng(0), size, length=250, n_contacts=7)
+        archive.sweep(folder / str(size), entries, stage=stage)
+        print(f"one family of {size} entries: {costs['support']:.1f} s, {costs['gigabytes']:.2f} GB")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mirror", type=Path)
+    parser.add_argument("--labels", type=Path, help="holds dimers.csv and assemblies.csv")
+    parser.add_argument("--sizes", type=int, nargs="*", default=[200, 2000, 20000])
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="ppiscale-") as scratch:
+        on_mirror(args.mirror, Path(scratch, "mirror"), args.labels)
+        on_families(args.sizes, Path(scratch))

@@ -1,0 +1,84 @@
+import gemmi
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ppiscale.relatives.clusters import Sighting, cluster_interfaces, tally
+from ppiscale.relatives.forms import Crystal, crystal_forms, lattice_lengths
+
+BOX = (50.0, 60.0, 70.0, 90.0, 90.0, 90.0)
+
+
+def n_forms(*crystals):
+    return len(
+        set(crystal_forms({str(n): Crystal(*crystal) for n, crystal in enumerate(crystals)}, 0.05).values())
+    )
+
+
+def in_basis(cell, change):
+    axes = np.array(change) @ np.array(gemmi.UnitCell(*cell).orth.mat.tolist()).T
+    lengths = np.linalg.norm(axes, axis=1)
+    cosines = axes @ axes.T / np.outer(lengths, lengths)
+    return (*lengths, *np.degrees(np.arccos(cosines[[1, 0, 0], [2, 2, 1]])))
+
+
+@given(st.integers(0, 10**6))
+def test_lattice_lengths_are_the_same_in_any_basis(seed):
+    rng = np.random.default_rng(seed)
+    cell, change = (*rng.uniform(30, 150, 3), *rng.uniform(75, 105, 3)), np.eye(3)
+    for _ in range(3):
+        one, two = rng.permutation(3)[:2]
+        change[one] += rng.choice([-1, 1]) * change[two]
+    assert lattice_lengths(in_basis(cell, change), "P") == pytest.approx(lattice_lengths(cell, "P"))
+
+
+def test_soaks_are_one_form(rng):
+    soaks = [
+        ("a", "P 21 21 21", (*(np.array(BOX[:3]) * rng.uniform(0.98, 1.02, 3)), *BOX[3:])) for _ in range(300)
+    ]
+    assert n_forms(*soaks) == 1
+
+
+def test_other_settings_and_subgroups_are_one_form():
+    monoclinic = (120.0, 50.0, 65.0, 90.0, 115.0, 90.0)
+    body_centred = in_basis(monoclinic, [[0, 0, 1], [0, 1, 0], [-1, 0, -1]])
+    assert n_forms(("a", "C 1 2 1", monoclinic), ("a", "I 1 2 1", body_centred)) == 1
+    assert n_forms(("a", "P 21 21 2", BOX), ("a", "P 2 21 21", (70, 50, 60, 90, 90, 90))) == 1
+    assert n_forms(("a", "P 21 21 21", BOX), ("a", "P 1 21 1", (50, 70, 60, 90, 90.3, 90))) == 1
+    hexagonal = (90.0, 90.0, 120.0, 90.0, 90.0, 120.0)
+    rhombohedral = in_basis(hexagonal, np.array([[2, 1, 1], [-1, 1, 1], [-1, -2, 1]]) / 3)
+    assert n_forms(("a", "H 3", hexagonal), ("a", "R 3", rhombohedral)) == 1
+    assert n_forms(*[("a", "C 4 21 2", (90, 90, 50, 90, 90, 90))] * 2) == 1
+
+
+@pytest.mark.parametrize(
+    "other",
+    [("b", "P 21 21 21", BOX), ("a", "P 21 21 2", BOX), ("a", "P 21 21 21", (50, 60, 78, 90, 90, 90))],
+)
+def test_other_content_symmetry_or_cell_is_another_form(other):
+    assert n_forms(("a", "P 21 21 21", BOX), other) == 2
+
+
+@given(st.integers(0, 10**6))
+def test_clusters_equal_a_comparison_of_all_pairs(seed):
+    rng = np.random.default_rng(seed)
+    interfaces = [rng.integers(0, 6, (2, rng.integers(0, 12))) for _ in range(30)]
+    sets = [{frozenset(pair) for pair in contacts.T.tolist()} for contacts in interfaces]
+    sizes = np.array([contacts.shape[1] for contacts in interfaces])
+    expected = {}
+    for one in sorted(range(30), key=lambda number: -sizes[number]):
+        overlaps = {
+            two: len(sets[one] & sets[two]) / (len(sets[one] | sets[two]) or 1)
+            for two in sorted(set(expected.values()))
+        }
+        best = max(overlaps, key=overlaps.get, default=None)
+        expected[one] = best if overlaps.get(best, 0) >= 0.3 else one
+    found = cluster_interfaces(*np.concatenate(interfaces, axis=1), sizes, 0.3)
+    assert dict(enumerate(found.tolist())) == expected
+
+
+def test_a_form_annotates_by_the_majority_of_its_entries():
+    rows = [("a", "x", True), ("a", "x", False), ("b", "x", True), ("c", "x", False), ("d", "x", None)]
+    rows += [("e", "y", True), ("f", "y", False), ("g", None, True)]
+    assert tally([Sighting(key, 1, form, vote) for key, form, vote in rows]) == {1: {"x": True, "y": False}}
