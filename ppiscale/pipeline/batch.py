@@ -6,7 +6,6 @@ import os
 import pickle
 import signal
 import socket
-import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -109,8 +108,6 @@ def serve(descriptor: int) -> None:
     """Run batches until the worker goes away."""
     pipe = Connection(descriptor)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Where pandas is installed pyarrow imports it, which costs 0.3 s and 40 MB for nothing.
-    sys.modules["pandas"] = None  # type: ignore[assignment]
 
     def announce(key: str | None) -> None:
         pipe.send(key)

@@ -45,7 +45,8 @@ class Cluster(ExitStack):
         from distributed import Client, LocalCluster
 
         # What goes wrong is reported once, by us, and not as pages of Dask's tracebacks.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in ("distributed", "distributed.client"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         if self.scheduler is not None:
             return self.enter_context(self._connect(self.scheduler))
         self.enter_context(dask.config.set(LOCAL_SETTINGS))

@@ -79,6 +79,8 @@ def make_job(config: str | Path | None = None, **given: Any) -> Options:
         # A mistyped key also leaves the right one missing; the typo is the news.
         problem = min(error.errors(), key=lambda problem: problem["type"] == "missing")
         raise PpiscaleError(origin + _explain(dict(problem))) from error
+    except PpiscaleError as error:  # from a stage's own checks
+        raise PpiscaleError(f"{origin}{error}") from error
     if job.workers and job.scheduler:
         raise PpiscaleError(f"{origin}set either workers or scheduler, not both")
     return job

@@ -1,6 +1,5 @@
 """Chooses one file for each entry in a run's sources."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from ppiscale.errors import PpiscaleError
@@ -17,7 +16,7 @@ class Listing:
         self.store = store + "/"
         self.files: dict[str, File] = {}
         self.obsolete: set[str] = set()
-        self._rivals: dict[str, list[File]] = defaultdict(list)
+        self._rivals: dict[str, list[File]] = {}
         self._doubtful: list[tuple[File, str | None]] = []
         self._has_archive_layout = False
         n_files = sum(self._add_source(source) for source in self.sources)
@@ -75,7 +74,7 @@ class Listing:
             return
         self._has_archive_layout = self._has_archive_layout or in_archive_folder(file.path, archive.entry_id)
         if (other := self.files.setdefault(archive.entry_id, file)).path != file.path:
-            self._rivals[archive.entry_id] += [file] if archive.entry_id in self._rivals else [other, file]
+            self._rivals.setdefault(archive.entry_id, [other]).append(file)
 
     def _settle(self) -> None:
         for entry_id, rivals in self._rivals.items():

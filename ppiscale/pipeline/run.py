@@ -45,6 +45,9 @@ def run(*sources: str | Path, config: str | Path | None = None, **options: Any) 
 
 def run_job(job: Options) -> Summary:
     started, clock = datetime.now(UTC), time.monotonic()
+    for option, path in ("sequences", job.sequences), ("msas", job.msas):
+        if path is not None and not Path(path).exists():  # said now, and not after hours of geometry
+            raise PpiscaleError(f"{option}: {path} does not exist")
     models = _read_models(job.models)
     thresholds = load_thresholds(job.thresholds, job.models)
     sources = [as_text(absolute(source)) for source in job.sources]

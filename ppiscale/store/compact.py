@@ -23,7 +23,7 @@ from ppiscale.store.parts import PARTS, write_keys, write_part
 from ppiscale.store.sqltext import identifier
 from ppiscale.store.tables import TABLES, VIEWS
 
-PART_BYTES, PART_ROWS = 24 * 2**20, 2_000_000  # a part is built in memory
+PART_ARROW_BYTES = 48 * 2**20  # a part is sorted in memory, which takes several times this
 SMALL_TABLE_BYTES = 8 * 2**20
 MAX_WASTE = 0.2  # the share of a table's oldest layer that may be superseded before it is rewritten
 MAX_LAYERS, MAX_SPARE_PARTS = 8, 100  # past these, a run compacts without being asked
@@ -79,9 +79,7 @@ def _declaration(name: str) -> Table | None:
 
 
 def _parts_needed(layers: list[Layer]) -> int:
-    parts = [part for layer in layers for part in layer.parts]
-    size, rows = sum(part.bytes for part in parts), sum(part.rows for part in parts)
-    return math.ceil(max(size / PART_BYTES, rows / PART_ROWS))
+    return math.ceil(sum(part.arrow_bytes for layer in layers for part in layer.parts) / PART_ARROW_BYTES)
 
 
 def _spare_parts(layers: list[Layer]) -> int:

@@ -21,6 +21,7 @@ class Part:
     bytes: int
     first: str
     last: str
+    arrow_bytes: int = 0  # its size in memory
 
 
 @dataclass(frozen=True)

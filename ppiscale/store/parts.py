@@ -29,7 +29,7 @@ def write_part(location: Location, table: str, rows: pa.Table) -> Part:
     data = sink.getvalue().to_pybytes()
     path = f"{PARTS}/{table}/{uuid.uuid4().hex}.parquet"
     location.write(path, data)
-    return Part(path, len(rows), len(data), rows[0][0].as_py(), rows[0][-1].as_py())
+    return Part(path, len(rows), len(data), rows[0][0].as_py(), rows[0][-1].as_py(), rows.nbytes)
 
 
 def write_keys(location: Location, keys: Iterable[str]) -> str:

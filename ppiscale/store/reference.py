@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ppiscale.store.declare import Table, View
+from ppiscale.store.reviews import REVIEW_TABLES
 from ppiscale.store.sqltext import type_name
 from ppiscale.store.tables import TABLES, VIEWS
 from ppiscale.store.thresholds import load_thresholds
@@ -30,7 +31,7 @@ Python. In SQL, `threshold('NAME')` gives the value.
 
 def generated_files() -> dict[str, str]:
     """Each file's text, by its path in the checkout."""
-    tables = sorted([*TABLES.values(), *VIEWS.values()], key=lambda table: table.name)
+    tables = sorted([*TABLES.values(), *VIEWS.values(), *REVIEW_TABLES], key=lambda table: table.name)
     index = [(f"[{table.name}](#{table.name})", _kind(table), table.one_row_per) for table in tables]
     thresholds = [
         (f"`{name}`", f"{item.default:g}", item.meaning) for name, item in load_thresholds().items()
