@@ -7,9 +7,11 @@ import numpy as np
 from ppiscale.interfaces.bodies import Bodies, move
 from ppiscale.jit import jit
 
-MAX_NEIGHBOURS = 2_000_000  # a capsid of 10,000 chains has about 100,000
+# A chain has a few dozen neighbours, and a 1,000 Å rod in a tight cell 20,000.
+MAX_NEIGHBOURS, MAX_NEIGHBOURS_PER_UNIT = 100_000, 200
 SAME_PLACEMENT = 1.0  # Å; deposited operators have few digits
 LEVER = 10.0  # Å from the centre to the points that compare two rotations
+BOX = 4 * SAME_PLACEMENT
 
 
 class Packing(NamedTuple):
@@ -82,8 +84,10 @@ def _neighbours(
                             itself = u == v and k == 0 and a == 0 and b == 0 and c == 0
                             if p * p + q * q + r * r < limit * limit and not itself:
                                 found.append((u, v, k, a, b, c))
-                        if len(found) > MAX_NEIGHBOURS:
-                            raise ValueError("its chains have over 2,000,000 neighbours; is the cell right?")
+                            if len(found) > MAX_NEIGHBOURS + MAX_NEIGHBOURS_PER_UNIT * len(order):
+                                raise ValueError(
+                                    "too many neighbours: an atom is far astray, or the cell is wrong"
+                                )
     rows = np.empty((len(found), 6), np.int64)
     for index, row in enumerate(found):
         for column in range(6):
@@ -107,29 +111,46 @@ def first_equivalent(
     forward = (transforms[:, :3] @ probes[second]).reshape(-1, 12)
     backward = (np.linalg.inv(transforms)[:, :3] @ probes[first]).reshape(-1, 12)
     pair = first.astype(np.int64) * len(bodies.centre) + second
-    return _first_equivalent(np.argsort(pair, kind="stable"), pair, first == second, forward, backward)
+    return _first_equivalent(pair, first == second, forward, backward)
 
 
 @jit
 def _first_equivalent(
-    order: np.ndarray, pair: np.ndarray, same_chain: np.ndarray, forward: np.ndarray, backward: np.ndarray
+    pair: np.ndarray, same_chain: np.ndarray, forward: np.ndarray, backward: np.ndarray
 ) -> np.ndarray:
+    """Known placements are hashed by the box that their chain's centre falls in, or nearly falls in."""
     equivalent = np.arange(len(pair))
-    known, count = np.empty(len(pair), np.int64), 0
-    for index in order:
-        if count and pair[known[0]] != pair[index]:
-            count = 0
-        for other in known[:count]:
-            # Between copies of one chain, an operator and its inverse give the same interface.
-            if _coincide(forward, other, forward, index) or (
-                same_chain[index] and _coincide(forward, other, backward, index)
-            ):
-                equivalent[index] = other
-                break
-        else:
-            known[count] = index
-            count += 1
+    size = 16 * len(pair) + 1
+    head, after, listed = np.full(size, -1, np.int32), np.empty(size, np.int32), 0
+    owner = np.empty(size, np.int32)
+    for index in range(len(pair)):
+        # Between copies of one chain, an operator and its inverse give the same interface.
+        for inverse in range(1 + same_chain[index]):
+            view = backward if inverse else forward
+            node = head[_box(pair[index], view[index, 3], view[index, 7], view[index, 11]) % size]
+            while node >= 0:
+                other, node = owner[node], after[node]
+                if pair[other] == pair[index] and _coincide(forward, other, view, index):
+                    equivalent[index] = min(equivalent[index], other)
+        if equivalent[index] == index:
+            x, y, z = forward[index, 3], forward[index, 7], forward[index, 11]
+            for corner in range(8):
+                dx, dy, dz = _margin(corner & 1), _margin(corner & 2), _margin(corner & 4)
+                bucket = _box(pair[index], x + dx, y + dy, z + dz) % size
+                if head[bucket] < 0 or owner[head[bucket]] != index:
+                    owner[listed], after[listed], head[bucket] = index, head[bucket], listed
+                    listed += 1
     return equivalent
+
+
+@jit
+def _margin(bit: int) -> float:
+    return SAME_PLACEMENT if bit else -SAME_PLACEMENT
+
+
+@jit
+def _box(pair: int, x: float, y: float, z: float) -> int:
+    return pair * 2654435761 + int(x // BOX) * 73856093 + int(y // BOX) * 19349663 + int(z // BOX) * 83492791
 
 
 @jit

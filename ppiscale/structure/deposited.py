@@ -34,7 +34,8 @@ def read_assemblies(parsed: Parsed, chain_index: Mapping[str, int]) -> list[Asse
         row[0]: np.array([*map(gemmi.cif.as_number, row[1:]), 0, 0, 0, 1]).reshape(4, 4)
         for row in cif_rows(block, "pdbx_struct_oper_list", "id", *MATRIX_TAGS)
     }
-    expressions, evidence = defaultdict(list), defaultdict(list)
+    expressions: dict[str, list[tuple[list[str], str]]] = defaultdict(list)
+    evidence: dict[str, list[str]] = defaultdict(list)
     for key, expression, chains in cif_rows(
         block, "pdbx_struct_assembly_gen", "assembly_id", "oper_expression", "asym_id_list"
     ):

@@ -78,7 +78,7 @@ def is_predicted(parsed: Parsed, metadata: Metadata) -> bool:
 def has_residual_b(parsed: Parsed) -> bool:
     """Whether the B column holds only what is left after TLS refinement."""
     if parsed.block is None:
-        return bool(re.search(r"LIKELY RESIDUAL|RESIDUAL ONLY", parsed.header))
+        return bool(re.search(r"LIKELY RESIDUAL|RESIDUAL (B FACTORS )?ONLY", parsed.header))
     rows = cif_rows(parsed.block, "refine", "entry_id", "pdbx_TLS_residual_ADP_flag", "details")
     return any("RESIDUAL" in flag.upper() or "RESIDUAL ONLY" in text.upper() for _, flag, text in rows)
 

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 import gemmi
-from isal import igzip, isal_zlib
+from isal import igzip, igzip_lib
 
 from ppiscale.errors import StructureError
 
@@ -40,7 +40,7 @@ def parse_with_header(data: bytes, name: str) -> Parsed:
         parsed = _parse_text(_binary_cif_to_text(text) if b"\xaadataBlocks" in text[:200] else text)
     except EOFError as error:
         raise StructureError(f"{name}: the gzip stream is truncated") from error
-    except (RuntimeError, ValueError, IndexError, KeyError, OSError, isal_zlib.error) as error:
+    except (RuntimeError, ValueError, IndexError, KeyError, OSError, igzip_lib.IsalError) as error:
         cause = " ".join(str(error).replace("string:", "line ", 1).split())
         raise StructureError(f"{name}: cannot be read as a structure: {cause}") from error
     if not any(len(model) for model in parsed.structure):

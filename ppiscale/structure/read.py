@@ -154,7 +154,7 @@ def _arrays(structure: gemmi.Structure, proteins: list[_Protein]) -> tuple[Atoms
     heads = first_atom[:-1]
     icodes = flat.icodes[heads]
     residues = Residues(
-        name=flat.residue_names[heads],
+        name=np.asarray(flat.residue_names)[heads],
         code=residue_codes("".join(protein.letters for protein in proteins)),
         seq_num=flat.resnums[heads],
         icode=np.where(icodes == ord(" "), 0, icodes).astype(np.uint8).view("S1"),

@@ -85,8 +85,8 @@ def _measure(sources: list[Path], store: Path, sequences: Path | None = None) ->
     with open_store(store) as connection:
         table = connection.sql(
             f"""SELECT interface_features.*, source, chain1, chain2, composition, {", ".join(PAPER_FEATURES)}
-            FROM interface_features JOIN interfaces USING (entry_id, interface_id) JOIN entries USING (entry_id)
-            ORDER BY entry_id, interface_id"""
+            FROM interface_features JOIN interfaces USING (entry_id, interface_id)
+            JOIN entries USING (entry_id) ORDER BY entry_id, interface_id"""
         ).to_arrow_table()
     return as_rows(table)
 
@@ -135,7 +135,7 @@ def _lattices(inputs: Inputs, labels: Labels, dimers: Rows) -> Rows:
 
 
 def _complete_families(rows: Rows, store: Path) -> None:
-    """An entry without a labelled dimer joins the family of a labelled homolog, or forms one with its homologs."""
+    """An entry without a labelled dimer joins a labelled homolog's family, or forms one with its own."""
     with open_store(store) as connection:
         groups = connection.sql(
             "SELECT list(entry_id ORDER BY 1) FROM family_entries GROUP BY family_id ORDER BY 1"

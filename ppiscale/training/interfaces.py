@@ -27,11 +27,12 @@ from ppiscale.training.verdicts import Judge, fit_suspicion, flag_report
 
 DEFAULT, WITHOUT_B, ALIGNED = "p_biological", "p_biological without B-factors", "p_biological with alignments"
 HIDDEN = {DEFAULT: ("conservation",), WITHOUT_B: ("conservation", "b_contrast"), ALIGNED: ()}
+WAY = {1: "up", -1: "down"}
 BASELINES = {"area alone": "area", "avgΣB alone": "avg_sum_b"}
 
 
 def train(inputs: Inputs, out: Path) -> None:
-    """Write the models of `p_biological`, the paper's thresholds and, given assemblies, that of `suspicion`."""
+    """Write the models of `p_biological`, the paper's thresholds and, given assemblies, `suspicion`."""
     rows = load_interfaces(inputs)
     models = fit_models(rows)
     if inputs.assemblies:
@@ -44,7 +45,7 @@ def train(inputs: Inputs, out: Path) -> None:
     thresholds = {
         name: {
             "value": round(value, 3),
-            "meaning": f"`by_{name}` is true from this value {'up' if paper_protocol.DIRECTIONS[name] > 0 else 'down'}.",
+            "meaning": f"`by_{name}` is true from this value {WAY[paper_protocol.DIRECTIONS[name]]}.",
         }
         for name, value in fitted.items()
         if np.isfinite(value)

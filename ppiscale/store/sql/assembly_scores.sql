@@ -7,6 +7,9 @@ WITH described AS (
 ),
 weighed AS (
     SELECT *,
+        -- Labelled dimers were drawn from deposited assemblies, so the fit never meets one that all assemblies
+        -- omit. Bayes' rule covers that case, taking a real interface to be omitted one time in nine.
+        ln((p_omits + 1e-5) / (1 - p_omits + 1e-5) / 9) AS omission_log_odds,
         list_filter(evidence, lambda experiment: experiment <> 'homology') AS experiments,
         CASE
             WHEN problem IS NOT NULL THEN 'it cannot be built, as ' || problem
@@ -36,7 +39,7 @@ SELECT weighed.*,
         WHEN abstention IS NOT NULL THEN NULL
         WHEN kind IN ('clash', 'disconnected') THEN 0.95
         -- Too few labelled assemblies cite an experiment to fit its weight, so it divides the odds by about 4.5.
-        ELSE 1 / (1 + exp(if(len(experiments) > 0, 1.5, 0) - ${suspicion}))
+        ELSE 1 / (1 + exp(if(len(experiments) > 0, 1.5, 0) - greatest(${suspicion}, omission_log_odds)))
     END AS suspicion,
     CASE
         WHEN abstention IS NOT NULL THEN 'Not judged: ' || abstention

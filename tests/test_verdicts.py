@@ -1,0 +1,188 @@
+"""From a file to its verdicts, through `ppiscale.audit` and `ppiscale show`."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from building import as_cif, example, example_path, matrix, set_assembly
+from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import ppiscale
+from ppiscale.cli import main
+from ppiscale.store.views import connect_in_memory
+
+IDENTITY = np.eye(4)
+
+
+@pytest.fixture
+def verdict_on(tmp_path):
+    def judge(structure, extra=b"", **options):
+        (path := tmp_path / "mine.cif").write_bytes(as_cif(structure) + extra)
+        (verdict,) = ppiscale.audit(path, **options).assemblies
+        return verdict
+
+    return judge
+
+
+@pytest.fixture(scope="module")
+def enolase():
+    """The transforms of 3ENL's interfaces: its dimer, then its crystal contacts."""
+    rows = ppiscale.audit(example_path("3enl")).tables["interfaces"]["transform"].to_pylist()
+    return [np.vstack([np.reshape(row, (3, 4)), IDENTITY[3]]) for row in rows]
+
+
+def enolase_as(*transforms):
+    structure = example("3enl")
+    return set_assembly(structure, ([structure[0][0].get_polymer().subchain_id()], [IDENTITY, *transforms]))
+
+
+def test_the_right_dimer_is_not_flagged(verdict_on, enolase):
+    verdict = verdict_on(enolase_as(enolase[0]))
+    assert (verdict.flagged, verdict.stoichiometry) == (False, "A2")
+    assert verdict.reason.startswith("The lattice supports it")
+
+
+def test_a_monomer_that_leaves_out_the_dimer(verdict_on):
+    verdict = verdict_on(enolase_as())
+    assert (verdict.flagged, verdict.kind, verdict.suggested) == (True, "missed_interface", "A2 (C2)")
+    assert "leaves out interface 1 (A-A, 1865 Å²" in verdict.reason
+
+
+def test_a_dimer_on_the_wrong_interface(verdict_on, enolase):
+    verdict = verdict_on(enolase_as(enolase[1]))
+    assert (verdict.flagged, verdict.kind) == (True, "other_interface")
+
+
+def test_a_right_dimer_with_a_crystal_neighbour(verdict_on, enolase):
+    verdict = verdict_on(enolase_as(enolase[0], enolase[1]))
+    assert (verdict.flagged, verdict.kind) == (True, "crystal_contact")
+
+
+@pytest.mark.parametrize(("shift", "kind"), [((300, 0, 0), "disconnected"), ((6, 0, 0), "clash")])
+def test_impossible_assemblies(verdict_on, shift, kind):
+    verdict = verdict_on(enolase_as(matrix(shift=shift)))
+    assert (verdict.flagged, verdict.kind) == (True, kind)
+
+
+def test_an_experiment_lowers_suspicion_and_none_does_not(verdict_on):
+    def citing(experiment):
+        category = "_pdbx_struct_assembly_auth_evidence"
+        return verdict_on(
+            enolase_as(), f"{category}.assembly_id 1\n{category}.experimental_support {experiment}\n".encode()
+        )
+
+    assert citing("SAXS").suspicion < citing("none").suspicion == verdict_on(enolase_as()).suspicion
+    assert "saxs" in citing("SAXS").reason
+
+
+def test_a_threshold_can_be_overridden(verdict_on):
+    flagged = [verdict_on(enolase_as(), thresholds={"flag": value}).flagged for value in (0.3, 0.999)]
+    assert flagged == [True, False]
+
+
+def test_the_papers_example_1uby(shared):
+    result = ppiscale.audit(shared / "reference" / "1uby.pdb.gz")
+    right, wrong = result.interfaces[:2]
+    assert right.avg_sum_b < -10
+    assert 12 < wrong.avg_sum_b < 20
+    assert wrong.area == pytest.approx(1766.75, rel=0.03)
+    assert [verdict.flagged for verdict in result.assemblies] == [False, True]
+
+
+def test_haemoglobin_4hhb(shared):
+    result = ppiscale.audit(shared / "awkward" / "4hhb.cif.gz")
+    assert (result.predicted_assemblies[0].stoichiometry, result.predicted_assemblies[0].symmetry) == (
+        "A2B2",
+        "C2",
+    )
+    assert not result.assemblies[0].flagged
+
+
+def test_disulfides_hold_an_antibody_1igy(shared):
+    assert not ppiscale.audit(shared / "awkward" / "1igy.cif.gz").assemblies[0].flagged
+
+
+@pytest.mark.parametrize(
+    ("name", "subunits", "why"),
+    [
+        ("1f2n.cif.gz", 180, "capsid"),
+        ("1m4x.cif.gz", 5040, "capsid"),
+        ("1ej6.cif.gz", 300, "capsid"),
+        ("5cvz_final.pdb.gz", 60, "capsid"),
+        ("1hh0_4char.cif.gz", 35, "filament"),
+        ("pdb_00017u1t.cif.gz", 4, "electron microscopy"),
+        ("2beg.cif.gz", 5, "nmr"),
+        ("1pfe.cif.gz", 2, "nucleic acid"),
+    ],
+)
+def test_abstains_where_it_cannot_judge(shared, name, subunits, why):
+    (verdict,) = ppiscale.audit(shared / "awkward" / name).assemblies
+    assert (verdict.subunits, verdict.suspicion, verdict.flagged) == (subunits, None, False)
+    assert why in verdict.reason
+
+
+def test_every_awkward_file_gives_a_result_or_a_cause(shared, tmp_path):
+    ppiscale.run(*sorted((shared / "awkward").iterdir()), store=tmp_path, workers=1, sequences="", quiet=True)
+    with ppiscale.open_store(tmp_path) as connection:
+        rows = connection.sql(
+            "SELECT parse_filename(source), message FROM entries WHERE status <> 'ok'"
+        ).fetchall()
+        assert connection.sql("SELECT count(*) FROM entries").fetchall()[0][0] >= 40
+        assert connection.sql(
+            "SELECT count(*) FROM interface_calls WHERE NOT p_biological BETWEEN 0 AND 1"
+        ).fetchall() == [(0,)]
+    causes = {
+        "1bna.cif.gz": "no protein",
+        "obsolete.dat.gz": "not a structure",
+        "r5wkdsf.ent.gz": "structure factors",
+    }
+    assert dict(rows).keys() == causes.keys()
+    assert all(causes[name] in message for name, message in rows)
+
+
+@pytest.fixture(scope="module")
+def interfaces():
+    return ppiscale.audit(example_path("3hsy")).tables["interfaces"]
+
+
+@settings(max_examples=10)
+@given(st.floats(1, 20), st.booleans())
+def test_p_biological_never_falls_as_area_alone_grows(interfaces, factor, in_lattice):
+    def chances(factor):
+        rows = [
+            row | {"area": row["area"] * factor, "in_lattice": in_lattice} for row in interfaces.to_pylist()
+        ]
+        tables = {"interfaces": pa.Table.from_pylist(rows, interfaces.schema)}
+        with connect_in_memory(tables, views=["interface_scores"]) as connection:
+            return np.ravel(
+                connection.sql("SELECT p_biological FROM interface_scores ORDER BY interface_id").fetchall()
+            )
+
+    assert (chances(factor) >= chances(1)).all()
+
+
+def test_show_prints_text_and_json():
+    path = str(example_path("3enl"))
+    text = CliRunner().invoke(main, ["show", path]).output
+    document = json.loads(CliRunner().invoke(main, ["show", path, "--format", "json"]).output)
+    assert document["entry_id"] == "pdb_00003enl"
+    assert document["assemblies"][0]["reason"] in text
+    assert document["interfaces"][0]["operator"] in text
+
+
+def test_show_names_a_missing_file_in_one_line(tmp_path):
+    result = CliRunner().invoke(main, ["show", str(tmp_path / "absent.cif")])
+    assert (result.exit_code, result.output.count("\n")) == (1, 1)
+    assert "absent.cif" in result.output
+
+
+def test_help_loads_nothing_heavy():
+    code = (
+        "import sys, ppiscale.cli; print({'numpy', 'numba', 'duckdb', 'dask', 'pyarrow'} & set(sys.modules))"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

@@ -1,0 +1,115 @@
+import json
+import re
+
+import numpy as np
+import pytest
+from building import ball, trace
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics
+
+from ppiscale.cli import main
+from ppiscale.models.logistic import load_model
+from ppiscale.training.paper_protocol import fit_threshold, measures
+
+
+@given(st.integers(0, 2**32 - 1), st.sampled_from([1, -1]))
+def test_threshold_and_measures_agree_with_scikit_learn(seed, direction):
+    random = np.random.default_rng(seed)
+    truth = np.arange(21) % 2 == 0
+    values = direction * (random.normal(size=21) + truth)
+    points = np.convolve(np.sort(direction * values), [0.5, 0.5], "valid")
+    mcc = np.array([metrics.matthews_corrcoef(truth, direction * values >= point) for point in points])
+    second_best = np.sort(mcc)[-2]
+    if np.sum(mcc > second_best - 1e-9) == 2:
+        assert fit_threshold(values, truth, direction) == pytest.approx(
+            direction * points[mcc >= second_best].mean()
+        )
+    called = direction * values >= points[10]
+    assert measures(called, truth) == pytest.approx(
+        {
+            "precision": metrics.precision_score(truth, called),
+            "recall": metrics.recall_score(truth, called),
+            "specificity": metrics.recall_score(~truth, ~called),
+            "accuracy": metrics.accuracy_score(truth, called),
+            "mcc": mcc[10],
+        }
+    )
+
+
+def test_without_negatives_three_quarters_of_the_positives_pass():
+    values, positives = np.arange(101.0), np.ones(101, bool)
+    assert (fit_threshold(values, positives, 1), fit_threshold(values, positives, -1)) == (25, 75)
+
+
+@pytest.fixture
+def train_on(tmp_path):
+    (tmp_path / "dimers").mkdir()
+    for number in range(6):
+        chains = {"A": ball(seed=number), "B": ball(centre=(17 + number % 2 * 2, 0, 0))}
+        (tmp_path / "dimers" / f"d{number}.pdb").write_bytes(trace(chains))
+
+    def invoke(text):
+        (tmp_path / "labels.csv").write_text(text)
+        arguments = ["--labels", tmp_path / "labels.csv", "--data", tmp_path, "--out", tmp_path / "out"]
+        return CliRunner().invoke(main, ["train", "interfaces", *map(str, arguments)])
+
+    return invoke
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("dimer,biological,family\nd0,true,1\nd9,false,2\n", "line 3: .* has no file for 'd9'"),
+        ("dimer,biological,family\nd0,true,1\nd1,true,2\n", "both classes"),
+        ("dimer,biological\nd0,true\nd1,false\n", "no column named family"),
+    ],
+)
+def test_bad_labels_name_the_file_and_the_cause(train_on, text, cause):
+    result = train_on(text)
+    assert result.exit_code == 1
+    assert re.search(f"labels.csv.*{cause}", result.output)
+
+
+def test_users_can_refit_on_dimers_alone_and_use_the_result(train_on, tmp_path):
+    assert (
+        train_on(
+            "Dimer;Biological;Family\n" + "".join(f"D{n};{n % 2 == 0};{n // 2}\n" for n in range(6))
+        ).exit_code
+        == 0
+    )
+
+    def p_biological(name):
+        arguments = ["show", tmp_path / "dimers" / name, "--models", tmp_path / "out", "--format", "json"]
+        return json.loads(CliRunner().invoke(main, list(map(str, arguments))).output)["interfaces"][0][
+            "p_biological"
+        ]
+
+    assert p_biological("d0.pdb") != p_biological("d1.pdb")
+    assert load_model("biological", tmp_path / "out") != load_model("biological")
+
+
+def test_cross_validated_accuracy_holds(shared, unpacked, tmp_path):
+    (data,) = {unpacked(name).parent for name in ("dimers", "mirror", "bindml")}
+    files = {"labels": "dimers", "assemblies": "assemblies", "states": "states", "complexes": "bindml"}
+    arguments = [f"--{option}={shared / 'labels' / name}.csv" for option, name in files.items()]
+    result = CliRunner().invoke(
+        main, ["evaluate", "interfaces", *arguments, f"--data={data}", f"--out={tmp_path}"]
+    )
+    assert result.exit_code == 0, result.output
+    report = json.loads((tmp_path / "interfaces_evaluation.json").read_text())
+
+    def figure(section_end, name="p_biological"):
+        return next(figures for section, figures in report.items() if section.endswith(section_end))[name][0]
+
+    assert figure("all dimers") >= 0.945
+    assert figure("in_mirror dimers") >= 0.91
+    assert figure("other lattice contacts") < 0.02
+    assert figure("complexes") >= 0.9
+    assert figure("flags from p_biological", "AUC") >= 0.91
+    assert figure("flags from p_biological", "precision") >= 0.8
+    assert figure("flags from p_biological", "recall") >= 0.5
+    assert figure("flags from p_biological", "right monomers flagged") <= 0.1
+    assert figure("subunit count", "ppiscale, 75 shared") >= figure("subunit count", "pisa, 75 shared")
+    assert {"roc.png", "distributions.png", "cross_set.csv"} <= {path.name for path in tmp_path.iterdir()}
