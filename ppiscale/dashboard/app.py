@@ -33,6 +33,7 @@ def create_app(store: LiveStore, sandbox: Sandbox, token: str | None = None) -> 
     protect(app, token)
     for module in overview, flags, entry, structures, review, thresholds, sql:
         app.register_blueprint(module.pages)
+    store.preparations = [overview.summary_of, flags.choices_in, thresholds.counts_in]
 
     @app.get("/health")
     def health() -> str:

@@ -4,8 +4,9 @@ import io
 import math
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import quote, urlencode
 
-from flask import Response, abort, current_app, g, request, url_for
+from flask import Response, abort, current_app, g, request
 
 from ppiscale.dashboard.live import Catalogue, LiveStore
 from ppiscale.export.summary import Record
@@ -38,10 +39,9 @@ def number_argument(name: str) -> float | None:
 
 def this_page(**changes: Any) -> str:
     """The present URL with some arguments changed; None drops one."""
-    # url_for gives meanings of its own to `endpoint` and to names with a leading underscore.
-    kept = {name: value for name, value in request.args.items() if value and name[:1] != "_"}
-    kept.pop("endpoint", None)
-    return url_for(request.endpoint or "overview.page", **{**kept, **(request.view_args or {}), **changes})
+    arguments = {name: value for name, value in (request.args.to_dict() | changes).items() if value}
+    path = quote(request.script_root + request.path)
+    return f"{path}?{urlencode(arguments)}" if arguments else path
 
 
 def csv_download(name: str, rows: Sequence[Record], header: Sequence[str] | None = None) -> Response:

@@ -6,6 +6,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, render_template, request
 
 from ppiscale.dashboard.context import catalogue, csv_download, number_argument
+from ppiscale.dashboard.live import Catalogue
 from ppiscale.export.summary import BREAKDOWNS, Record
 from ppiscale.store.ids import extended_id
 
@@ -21,9 +22,9 @@ STATUSES = {
     "any": "true",
 }
 COLUMNS = (
-    "entry_id assembly_id suspicion kind reason deposited_as suggested title determined_by year resolution "
-    "status note reviewer decided"
-).split()
+    *("entry_id", "assembly_id", "suspicion", "kind", "reason", "deposited_as", "suggested"),
+    *("title", "determined_by", "year", "resolution", "status", "note", "reviewer", "decided"),
+)
 REVIEWED = """(
     SELECT listing.*, coalesce(status, 'open') AS status, note, reviewer, decided
     FROM listing LEFT JOIN reviews USING (entry_id, assembly_id))"""
@@ -49,8 +50,7 @@ class Filters:
             self.values["min"] = number_argument("min")
         conditions.append("suspicion >= $min" if "min" in self.chosen else "flagged")
         self.search_values = {f"word{place}": word for place, word in enumerate(self.words)}
-        found = " AND ".join(f"contains(text, ${name})" for name in self.search_values)
-        self.search = f"entry_id IN (SELECT entry_id FROM search_text WHERE {found})"
+        self.search = " AND ".join(f"contains(search_text, ${name})" for name in self.search_values)
         if self.words:
             conditions.append(self.search)
             self.values |= self.search_values
@@ -78,9 +78,9 @@ class Filters:
     def other_entries(self) -> list[Record]:
         """Entries that the search finds but the list lacks, a sought id first."""
         return catalogue().rows(
-            f"""SELECT entry_id, any_value(title) AS title, bool_or(flagged) AS flagged FROM listing
-            WHERE {self.search} AND entry_id NOT IN (SELECT entry_id {self.selection})
-            GROUP BY ALL ORDER BY entry_id <> $sought, entry_id LIMIT {OTHER_MATCHES + 1}""",
+            f"""SELECT entry_id, title, flagged FROM listing
+            WHERE leads AND {self.search} AND entry_id NOT IN (SELECT entry_id {self.selection})
+            ORDER BY entry_id <> $sought, entry_id LIMIT {OTHER_MATCHES + 1}""",
             **self.values,
             sought=extended_id(self.chosen["q"]),
         )
@@ -99,7 +99,7 @@ def page() -> str | Response:
         "flags.html",
         flags=filters.rows(PAGE_SIZE, PAGE_SIZE * (number - 1)),
         chosen=filters.chosen,
-        choices=catalogue().remember("facets", _choices) | {"status": list(STATUSES)},
+        choices=choices_in(catalogue()) | {"status": list(STATUSES)},
         total=total,
         page=number,
         last_page=last,
@@ -108,9 +108,10 @@ def page() -> str | Response:
     )
 
 
-def _choices() -> dict[str, list[str]]:
+def choices_in(source: Catalogue) -> dict[str, list[str]]:
     lists = ", ".join(f"list(DISTINCT {name}) FILTER ({name} IS NOT NULL) AS {name}" for name in FACETS)
-    (found,) = catalogue().rows(f"SELECT {lists} FROM listing WHERE suspicion IS NOT NULL")
+    sql = f"SELECT {lists} FROM listing WHERE suspicion IS NOT NULL"
+    (found,) = source.remember(sql, lambda: source.rows(sql))
     return {
         name: sorted(values or (), key=int, reverse=True) if name in ("year", "run") else sorted(values or ())
         for name, values in found.items()

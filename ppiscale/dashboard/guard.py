@@ -3,11 +3,12 @@
 import hashlib
 import hmac
 import ipaddress
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
 from flask import Flask, abort, redirect, request
 from werkzeug import Response
 
+from ppiscale.dashboard.context import this_page
 from ppiscale.errors import PpiscaleError
 
 MIN_TOKEN = 16
@@ -15,8 +16,8 @@ COOKIE = "ppiscale"
 PUBLIC_ENDPOINTS = ("health", "static", "shared_style")
 HEADERS = {
     # Mol* builds functions from strings as it loads. Inline scripts and every other host stay shut out.
-    "Content-Security-Policy": "default-src 'self' data:; script-src 'self' 'unsafe-eval'; object-src 'none'; "
-    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self' data:; script-src 'self' 'unsafe-eval'; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -71,10 +72,7 @@ def _check_token(token: str) -> Response | None:
     expected = _digest(token)
     typed = request.form.get("token") or request.args.get("token")
     if typed and hmac.compare_digest(_digest(typed), expected):
-        # The redirect takes the token out of the address bar.
-        rest = urlencode([item for item in request.args.items(multi=True) if item[0] != "token"])
-        path = request.script_root + (request.path if request.url_rule else "/")
-        response = redirect(f"{path}?{rest}" if rest else path, 303)
+        response = redirect(this_page(token=None), 303)  # which takes the token out of the address bar
         response.set_cookie(COOKIE, expected, httponly=True, samesite="Lax")
         return response
     bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,28 +16,29 @@ from ppiscale.store.location import Location, one_line
 from ppiscale.store.manifest import MANIFEST
 from ppiscale.store.reviews import ANNOTATIONS_SQL, load_reviews, review_files, reviews_sql, write_review
 from ppiscale.store.snapshot import Snapshot
+from ppiscale.store.tables import VIEWS
+from ppiscale.store.views import upstream
 
 POLL_SECONDS = 3
 REMEMBERED = 256
 
-# `listing` is in the order of the flags page. `search_text` stands apart, since few requests read it.
+# `listing` is in the order of the flags page; an entry's most suspicious row `leads` it.
 INDEX_SQL = f"""
     CREATE TABLE listing AS
-    SELECT row_number() OVER (ORDER BY suspicion DESC NULLS LAST, entry_id, assembly_id) AS place, *
+    SELECT * EXCLUDE (proteins), lower(concat_ws(' ', entry_id, title, proteins)) AS search_text,
+        row_number() OVER (ORDER BY suspicion DESC NULLS LAST, entry_id, assembly_id) AS place,
+        row_number() OVER (PARTITION BY entry_id ORDER BY suspicion DESC NULLS LAST, assembly_id) = 1 AS leads
     FROM ({LISTING_SQL})
     LEFT JOIN (
         SELECT entry_id, assembly_id, max(number)::VARCHAR AS run
         FROM flag_changes JOIN runs USING (run_id) WHERE change = 'new' GROUP BY ALL
     ) USING (entry_id, assembly_id)
-    ORDER BY place;
-
-    CREATE TABLE search_text AS
-    SELECT entry_id, lower(concat_ws(' ', entry_id, title, proteins)) AS text
-    FROM entries LEFT JOIN (
+    LEFT JOIN (
         SELECT entry_id, string_agg(protein, ' ') AS proteins
         FROM (SELECT DISTINCT entry_id, concat_ws(' ', uniprot_id, description) AS protein FROM chains)
         GROUP BY ALL
-    ) USING (entry_id);
+    ) USING (entry_id)
+    ORDER BY place;
 
     CREATE TABLE annotations AS {ANNOTATIONS_SQL.format(where="true")} ORDER BY entry_id"""
 
@@ -49,14 +51,31 @@ class Catalogue:
     def __init__(self, snapshot: Snapshot, thresholds: Mapping[str, float], models_dir: str | None) -> None:
         self.snapshot, self.models_dir = snapshot, models_dir
         self.connection = snapshot.connect(None, thresholds, models_dir)
-        self.connection.execute("SET temp_directory = ''").fetchall()  # the default is in the working folder
+        # One thread leaves the other cores to the pages. DuckDB would spill into the working folder.
+        self.connection.execute("SET threads = 1; SET temp_directory = ''").fetchall()
+        self._judge_once()
         self.connection.execute(INDEX_SQL).fetchall()
         self.thresholds = {row["name"]: row for row in self.rows("FROM thresholds")}
         self.density = load_density(self.connection)
-        self._remembered: dict[Hashable, Any] = {}
+        self.connection.execute("RESET threads").fetchall()
+        self._remembered: OrderedDict[Hashable, Any] = OrderedDict()
         self._review_files: set[str] = set()
         self._review_lock = threading.Lock()
         self.take_reviews(review_files(snapshot.location), first=True)
+
+    def _judge_once(self) -> None:
+        """Stored judgements do not apply to other models or newer SQL, and live ones are slow."""
+        with self.snapshot.models_folder(self.models_dir) as folder:
+            stale = [
+                name
+                for name, view in VIEWS.items()
+                if view.cached and not self.snapshot.is_cached(view, folder)
+            ]
+        for name in sorted(stale, key=lambda name: len(upstream(name))):
+            self.connection.execute(
+                f"CREATE TABLE judged AS FROM {name} ORDER BY entry_id;"
+                f"DROP VIEW {name}; ALTER TABLE judged RENAME TO {name}"
+            ).fetchall()
 
     def rows(self, sql: str, **parameters: Any) -> list[Record]:
         with self.connection.cursor() as cursor:
@@ -64,10 +83,11 @@ class Catalogue:
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """For results that depend on the snapshot alone."""
-        if (value := self._remembered.get(key)) is None:
-            if len(self._remembered) > REMEMBERED:
-                self._remembered.clear()
-            value = self._remembered[key] = compute()
+        if (value := self._remembered.pop(key, None)) is None:
+            value = compute()
+        self._remembered[key] = value
+        if len(self._remembered) > REMEMBERED:
+            self._remembered.popitem(last=False)
         return value
 
     def take_reviews(self, names: list[str], first: bool = False) -> None:
@@ -87,6 +107,7 @@ class LiveStore:
         self.thresholds, self.models_dir = dict(thresholds or {}), models_dir
         self.catalogue: Catalogue | None = None
         self.problem: str | None = None  # why there is no catalogue, or why it is out of date
+        self.preparations: list[Callable[[Catalogue], object]] = []  # done before a snapshot is shown
         self._manifest: bytes | None = None
         self._swap_lock = threading.Lock()
 
@@ -97,6 +118,8 @@ class LiveStore:
             catalogue = self.catalogue
             if catalogue is None or manifest != self._manifest:
                 catalogue = Catalogue(Snapshot.current(self.location.url), self.thresholds, self.models_dir)
+                for prepare in self.preparations:
+                    prepare(catalogue)
             with self._swap_lock:
                 catalogue.take_reviews(review_files(self.location))
                 self.catalogue, self._manifest, self.problem = catalogue, manifest, None

@@ -8,8 +8,8 @@ from ppiscale.store.views import Connection
 
 LEFT, RIGHT, TOP, BOTTOM = 46, 430, 8, 264
 CELL = 8
-AREAS = (35, 10_000)  # Å², on a log scale
-SCORES = (-50, 30)
+LOG_AREAS = (math.log(35), math.log(10_000))  # Å²
+SCORES = (-35, 20)
 SHADES = 8
 
 
@@ -22,20 +22,20 @@ class Density:
 
     left, right, top, bottom = LEFT, RIGHT, TOP, BOTTOM
     area_ticks = (50, 100, 200, 500, 1000, 2000, 5000)
-    score_ticks = (-40, -20, 0, 20)
+    score_ticks = (-30, -20, -10, 0, 10)
 
     def x(self, area: float) -> float:
-        return _place(math.log(max(area, 1)), *map(math.log, AREAS), LEFT, RIGHT)
+        return _place(math.log(max(area, 1)), *LOG_AREAS, LEFT, RIGHT)
 
     def y(self, score: float) -> float:
         return _place(score, *SCORES, BOTTOM, TOP)
 
 
 def load_density(connection: Connection) -> Density:
-    column = _bin_sql("ln(area)", *map(math.log, AREAS), (RIGHT - LEFT) // CELL)
+    column = _bin_sql("ln(area)", *LOG_AREAS, (RIGHT - LEFT) // CELL)
     row = _bin_sql("avg_sum_b", *SCORES, (BOTTOM - TOP) // CELL)
     cells = connection.execute(
-        f"SELECT {column}, {row}, count(*) FROM interfaces WHERE avg_sum_b IS NOT NULL GROUP BY ALL ORDER BY ALL"
+        f"SELECT {column}, {row}, count(*) FROM interfaces WHERE avg_sum_b IS NOT NULL GROUP BY ALL"
     ).fetchall()
     fullest = max((count for *_, count in cells), default=1)
     paths: dict[int, str] = defaultdict(str)

@@ -1,11 +1,11 @@
 """What each 3D viewer draws, as data for static/viewer.js."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from flask import url_for
 
+from ppiscale.dashboard.facts import Sites
 from ppiscale.export.coordinates import chain_names
 from ppiscale.export.summary import Record
 
@@ -40,9 +40,7 @@ def assembly_scene(entry_id: str, kind: str, key: object) -> Record:
     return {"url": url_for("structures.view", entry_id=entry_id, kind=kind, id=key)}
 
 
-def interface_scene(
-    interface: Record, residues: list[Record], sites: Mapping[tuple[int, int, str], Record], colour: str
-) -> Record:
+def interface_scene(interface: Record, residues: list[Record], sites: Sites, colour: str) -> Record:
     """Residues are keyed `chain number icode`, with the chain names of the exported file."""
     names = chain_names([interface["chain1"], interface["chain2"]])
     scale = SCALES[colour]

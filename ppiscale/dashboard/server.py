@@ -42,9 +42,8 @@ def serve(store: LiveStore, host: str, port: int, token: str | None, announce: C
         follower = threading.Thread(target=store.follow, args=[stop], daemon=True)
         follower.start()
         address = f"[{host}]" if ":" in host else host
-        announce(
-            f"The dashboard is at http://{address}:{getattr(server, 'effective_port', port)}/ (Ctrl+C stops it)"
-        )
+        port = getattr(server, "effective_port", port)
+        announce(f"The dashboard is at http://{address}:{port}/ (Ctrl+C stops it)")
         server.run()
         stop.set()
         follower.join()

@@ -5,6 +5,7 @@ import re
 from flask import Blueprint, Response, render_template, request
 
 from ppiscale.dashboard.context import catalogue, csv_download, number_argument
+from ppiscale.dashboard.live import Catalogue
 from ppiscale.export.summary import Record
 from ppiscale.store.views import view_sql
 
@@ -27,54 +28,50 @@ pages = Blueprint("thresholds", __name__)
 @pages.get("/thresholds")
 def page() -> str | Response:
     known = catalogue().thresholds
-    present = {name: row["value"] for name, row in known.items()}
-    chosen = {
-        name: value if (new := number_argument(name)) is None else new for name, value in present.items()
-    }
-    before, after = _flags_by_kind(present), _flags_by_kind(chosen)
-    flags = [
-        {"count": "flags", "name": kind, "before": before.get(kind, 0), "after": after.get(kind, 0)}
-        for kind in sorted({*before, *after}, key=str)
-    ]
-    calls = [
-        {
-            "count": "interfaces called biological",
-            "name": name,
-            "before": _called(name, present[name]),
-            "after": _called(name, chosen[name]),
-        }
-        for name in CALLS
-    ]
+    asked = {name: number_argument(name) for name in known}
+    moved = {name: value for name, value in asked.items() if value not in (None, known[name]["value"])}
+    before, after = counts_in(catalogue()), counts_in(catalogue(), moved)
+    flags, calls = (
+        [
+            {"count": count, "name": name, "before": old.get(name, 0), "after": new.get(name, 0)}
+            for name in old | new
+        ]
+        for count, old, new in zip(("flags", "interfaces called biological"), before, after, strict=True)
+    )
     if "csv" in request.args:
         return csv_download("thresholds", flags + calls)
-    sliders = {name: row | _slider(row["value"], chosen[name]) for name, row in known.items()}
+    sliders = {name: row | _slider(row["value"]) for name, row in known.items()}
     return render_template(
         "thresholds.html",
         flag_sliders=[sliders[name] for name in known if name not in CALLS],
         call_sliders=[sliders[name] for name in CALLS],
         flags=flags,
         calls=calls,
-        moved={name: value for name, value in chosen.items() if value != present[name]},
+        moved=moved,
+        overrides={name: row["value"] for name, row in known.items() if row["value"] != row["default_value"]}
+        | moved,
     )
 
 
-def _flags_by_kind(thresholds: dict[str, float]) -> dict[str, int]:
-    verdicts = THRESHOLD_CALL.sub(
-        lambda call: f"'{thresholds[call[1]]!r}'::DOUBLE",
-        view_sql("assembly_verdicts", catalogue().models_dir),
-    )
-    sql = f"SELECT kind, count(*) AS n FROM ({verdicts}) WHERE flagged GROUP BY ALL"
-    return {row["kind"]: row["n"] for row in catalogue().remember(sql, lambda: catalogue().rows(sql))}
+def counts_in(source: Catalogue, moved: Record | None = None) -> tuple[dict[str, int], dict[str, int]]:
+    """Flags by kind, and interfaces that each rule calls biological."""
+    values = {name: row["value"] for name, row in source.thresholds.items()} | (moved or {})
+
+    def counted(template: str) -> list[Record]:
+        sql = THRESHOLD_CALL.sub(lambda call: f"'{values[call[1]]!r}'::DOUBLE", template)
+        return source.remember(sql, lambda: source.rows(sql))
+
+    verdicts = view_sql("assembly_verdicts", source.models_dir)
+    kinds = counted(f"SELECT kind, count(*) AS n FROM ({verdicts}) WHERE flagged GROUP BY ALL ORDER BY kind")
+    calls = {
+        name: counted(f"SELECT count(*) AS n FROM {table} WHERE {comparison} threshold('{name}')")[0]["n"]
+        for name, (table, comparison) in CALLS.items()
+    }
+    return {row["kind"]: row["n"] for row in kinds}, calls
 
 
-def _called(name: str, value: float) -> int:
-    table, comparison = CALLS[name]
-    sql = f"SELECT count(*) AS n FROM {table} WHERE {comparison} $value"
-    return catalogue().remember((sql, value), lambda: catalogue().rows(sql, value=value)[0]["n"])
-
-
-def _slider(value: float, chosen: float) -> Record:
+def _slider(value: float) -> Record:
     """A probability runs from 0 to 1, and anything else from 0 to three times its value."""
     end = 1 if 0 <= value <= 1 else 3 * value
     step = 0.01 if end == 1 else 1 if value.is_integer() or abs(end) > 100 else 0.1
-    return {"chosen": chosen, "low": min(0, end // 1), "high": max(0, end), "step": step}
+    return {"low": min(0, end // 1), "high": max(0, end), "step": step}

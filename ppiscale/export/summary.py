@@ -8,6 +8,7 @@ from ppiscale.store.views import Connection
 Record = dict[str, Any]
 
 RECENT_RUNS = 7
+CHANGES = ("new", "changed", "resolved")
 BREAKDOWNS = ("kind", "determined_by", "resolution_band", "year")
 
 # One row for each deposited assembly, and one for each entry that has none.
@@ -37,14 +38,15 @@ FLAG_CHANGES_SQL = """
     SELECT entry_id, assembly_id, change, kind, suspicion, reason, title
     FROM (
         FROM flag_changes WHERE run_id = $run_id
-        QUALIFY row_number() OVER (PARTITION BY change ORDER BY suspicion DESC, entry_id, assembly_id) <= $limit
+        QUALIFY $limit >= row_number() OVER (
+            PARTITION BY change ORDER BY suspicion DESC, entry_id, assembly_id)
     )
     LEFT JOIN entries USING (entry_id)
     ORDER BY suspicion DESC, entry_id, assembly_id"""
 
 FAILURES_SQL = """
-    SELECT entry_id, fresh.entry_id IS NOT NULL AS in_this_run, coalesce(fresh.message, failed.message) AS message,
-        source
+    SELECT entry_id, fresh.entry_id IS NOT NULL AS in_this_run,
+        coalesce(fresh.message, failed.message) AS message, source
     FROM (FROM entry_changes WHERE run_id = $run_id AND status = 'failed') fresh
     FULL JOIN (FROM entries WHERE status = 'failed') failed USING (entry_id)
     ORDER BY in_this_run DESC, entry_id"""
@@ -70,17 +72,14 @@ def summarise(connection: Connection, number: int | None, limit: int) -> Record:
     changes = records(connection, FLAG_CHANGES_SQL, {"run_id": run["run_id"], "limit": limit})
     (totals,) = records(
         connection,
-        "SELECT count(assembly_id) AS assemblies, count(suspicion) AS judged, count(*) FILTER (flagged) AS flagged "
-        "FROM listing",
+        "SELECT count(assembly_id) AS assemblies, count(suspicion) AS judged, "
+        "count(*) FILTER (flagged) AS flagged FROM listing",
     )
     return {
         "run": run,
         "recent_runs": runs[:RECENT_RUNS],
         "totals": totals | {"entries": runs[0]["n_entries"]},
-        "changes": {
-            change: [row for row in changes if row["change"] == change]
-            for change in ("new", "changed", "resolved")
-        },
+        "changes": {change: [row for row in changes if row["change"] == change] for change in CHANGES},
         "failures": records(connection, FAILURES_SQL, {"run_id": run["run_id"]}),
         "rates": {name: _rates(connection, name, totals["judged"]) for name in BREAKDOWNS},
         "limit": limit,

@@ -33,7 +33,10 @@ class Viewer {
   constructor(box) {
     this.box = box;
     this.caption = box.querySelector(".caption");
-    this.queue = Promise.resolve();
+    // A viewer below the fold starts only when it comes into sight, so that the others are drawn sooner.
+    this.queue = new Promise((start) => {
+      new IntersectionObserver((seen) => seen.some((entry) => entry.isIntersecting) && start()).observe(box);
+    });
   }
 
   // One scene at a time, and only the newest of those that wait.
@@ -59,7 +62,10 @@ class Viewer {
     }
     const { plugin } = new rcsbMolstar.Viewer(this.box.querySelector(".stage"), OPTIONS);
     await plugin.canvas3dInitialized;
+    // Plain shading starts several times faster where the browser has no GPU.
+    plugin.canvas3dContext.setProps({ transparency: "blended" });
     plugin.canvas3d.setProps({
+      marking: { enabled: false },
       camera: { helper: { axes: { name: "off", params: {} } } },
       cameraResetDurationMs: 0,
       multiSample: { mode: "off" },
@@ -98,45 +104,43 @@ class Viewer {
     await add("polymer", { type: "cartoon", color: "scene" });
     if (scene.buried) await add("polymer", { type: "spacefill", color: "scene", size: "scene" });
     else await add("ligand", { type: "ball-and-stick", color: "element-symbol" });
-    this.frame(structure.data, scene);
-    this.box.dataset.atoms = structure.data.elementCount;
+    this.frame(structure.data);
   }
 
-  // An interface is seen edge on, with one side left and one right.
-  frame(structure, scene) {
+  // Looks from where the first two chains lie side by side, here and in the twin.
+  frame(structure) {
+    const centres = structure.units.filter((unit) => unit.polymerElements.length).map((unit) => unit.boundary.sphere.center);
+    this.across = centres.length > 1 ? normalised(minus(centres[1], centres[0])) : null;
+    this.sphere = structure.boundary.sphere;
+    const [first = [1, 0, 0], ...others] = [this.across, this.twin?.across].filter(Boolean);
+    const second = [...others, [0, 1, 0], [0, 0, 1]].find((axis) => Math.hypot(...cross(first, axis)) > 0.3);
+    const direction = normalised(cross(first, second));
+    this.plugin.canvas3d.commit(true);
+    for (const viewer of [this, this.twin]) viewer?.aim(cross(first, direction), direction);
+  }
+
+  aim(up, direction) {
+    if (!this.sphere) return;
     const { canvas3d } = this.plugin;
-    canvas3d.commit(true);
-    const { center, radius } = structure.boundary.sphere;
-    let { up, direction } = this.twin?.orientation() ?? this.orientation();
-    if (scene.buried) {
-      const sides = Object.keys(scene.chains).map((chain) =>
-        structure.units.find((unit) => residueAt(unit, unit.elements[0]).chain === chain).boundary.sphere.center);
-      const across = minus(sides[1], sides[0]);
-      direction = unit(cross(across, [0.1, 1, 0.2]));
-      up = unit(cross(across, direction));
-    }
-    const snapshot = canvas3d.camera.getInvariantFocus(center, 0.85 * radius, up, direction);
+    const { center, radius } = this.sphere;
+    const snapshot = canvas3d.camera.getInvariantFocus(center, 0.9 * radius, up, direction);
     canvas3d.requestCameraReset({ snapshot: { ...snapshot, radius }, durationMs: 0 });
   }
 
-  orientation() {
-    const { up, target, position } = this.plugin?.canvas3d.camera.state ?? { up: [0, 1, 0], target: [0, 0, 0], position: [0, 0, 1] };
-    return { up: [...up], direction: unit(minus(target, position)) };
-  }
-
   turnLike(other) {
-    if (!this.plugin || !other.plugin) return;
+    if (!this.sphere || !other.sphere) return;
     const { camera } = this.plugin.canvas3d;
-    const { up, direction } = other.orientation();
+    const { up, target, position } = other.plugin.canvas3d.camera.state;
+    const backwards = normalised(minus(position, target));
     const distance = Math.hypot(...minus(camera.state.target, camera.state.position));
-    camera.setState({ up, position: camera.state.target.map((x, axis) => x - distance * direction[axis]) }, 0);
+    camera.setState({ up: [...up], position: camera.state.target.map((x, axis) => x + distance * backwards[axis]) }, 0);
     this.plugin.canvas3d.requestDraw();
   }
 }
 
 const minus = (a, b) => a.map((x, axis) => x - b[axis]);
 const cross = (a, b) => [0, 1, 2].map((i) => a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3]);
-const unit = (a) => (Math.hypot(...a) ? a.map((x) => x / Math.hypot(...a)) : [0, 0, -1]);
+const normalised = (a) => (Math.hypot(...a) ? a.map((x) => x / Math.hypot(...a)) : [1, 0, 0]);
 
 // Mol* keeps indices as an array, or as an interval: two 32-bit integers packed into one double.
 const firstOf = (indices) => indices[0] ?? new Int32Array(new Float64Array([indices]).buffer)[0];
