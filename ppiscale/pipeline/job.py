@@ -11,9 +11,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from ppiscale.bindml.parameters import BindmlParameters
 from ppiscale.errors import PpiscaleError
-from ppiscale.pipeline import bindml_stage, geometry_stage
+from ppiscale.pipeline import bindml_stage, geometry_stage, support_stage
 from ppiscale.pipeline.fetch import swissprot_path
 from ppiscale.pipeline.measure import GeometryParameters
+from ppiscale.relatives.parameters import SupportParameters
 from ppiscale.store.location import one_line
 
 
@@ -27,6 +28,7 @@ class Stage(NamedTuple):
 STAGES = [
     Stage("geometry", geometry_stage.run_stage, GeometryParameters),
     Stage("bindml", bindml_stage.run_stage, BindmlParameters),
+    Stage("support", support_stage.run_stage, SupportParameters),
 ]
 
 Positive = Annotated[float, Field(gt=0, le=1e9, strict=True)]
