@@ -22,7 +22,6 @@ class Stage(NamedTuple):
     name: str  # also its section in the job file
     run: Callable[..., None]
     parameters: Any  # a frozen dataclass with defaults
-    reads_cached_views: bool = False
 
 
 STAGES = [

@@ -59,8 +59,6 @@ def run_job(job: Options) -> Summary:
                 cluster.client  # noqa: B018 (a wrong address is reported now, even on a night without work)
             state = Run(job, draft, Journal(draft, digest(sorted(sources))), cluster)
             for stage in STAGES:
-                if stage.reads_cached_views:
-                    refresh_caches(draft)
                 stage.run(state, getattr(job, stage.name))
         refresh_caches(draft)
         parameters = job.model_dump(mode="json") | {"thresholds": {k: t.value for k, t in thresholds.items()}}

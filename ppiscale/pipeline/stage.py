@@ -13,7 +13,8 @@ A step owns some tables that share a key column (`entry_id`, `sequence_id`, ...)
 - `step.compute` does the stale keys on Dask; `step.write` stores rows that the driver made itself.
   Either replaces all rows of those keys. A stale key given to neither keeps its rows and stays stale.
 - `run.query(sql)` reads every table and view as this run has left it so far; `entries=` restricts it to
-  some entries and reads only their parts. The rows of a step appear there when its block ends.
+  some entries and reads only their parts. Cached views are stored after the last stage, and until
+  then are computed on each read. The rows of a step appear there when its block ends.
 - `run.job` holds the options (`sequences`, `msas`, ...), `run.cluster.client` is the Dask client,
   `run.draft.models_folder()` the models in force, and `run.notes` are lines for the summary.
 
