@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppiscale.jit import jit
+from ppiscale.jit import inline, jit
+
+MIN_BRIDGE = 10  # shared contacts; small interfaces would chain by chance
 
 
 class Sighting(NamedTuple):
@@ -21,11 +23,12 @@ class Sighting(NamedTuple):
 def cluster_interfaces(
     columns1: np.ndarray, columns2: np.ndarray, sizes: np.ndarray, min_overlap: float
 ) -> np.ndarray:
-    """For each interface, the index of its cluster's exemplar.
+    """For each interface, the index of its cluster's first exemplar.
 
     Interface k has the next `sizes[k]` contacts, each between two aligned columns. Taken from the largest
     down, an interface joins the exemplar that it overlaps most, or becomes one. It meets only those
-    exemplars with which it shares a contact.
+    exemplars with which it shares a contact. If it matches several, their clusters merge, so that an
+    unusual exemplar (2E46's enlarged dimer) does not split a cluster.
     """
     unordered = np.minimum(columns1, columns2) << 32 | np.maximum(columns1, columns2)
     distinct, contacts = np.unique(unordered, return_inverse=True)
@@ -51,7 +54,7 @@ def _follow_exemplars(
     contacts: np.ndarray, bounds: np.ndarray, order: np.ndarray, n_contacts: int, min_overlap: float
 ) -> np.ndarray:
     n = len(order)
-    exemplars, sizes, shared = np.arange(n), np.zeros(n, np.int64), np.zeros(n, np.int64)
+    joined, sizes, shared = np.arange(n), np.zeros(n, np.int64), np.zeros(n, np.int64)
     met = np.empty(n, np.int64)
     # For each contact, a linked list of the exemplars that have it.
     newest, seen_in = np.full(n_contacts, -1), np.full(n_contacts, -1)
@@ -69,17 +72,29 @@ def _follow_exemplars(
                     met[n_met], n_met = holder[node], n_met + 1
                 shared[holder[node]] += 1
                 node = older[node]
-        best = 0.0
+        best, closest, bridged = 0.0, interface, -1
         for other in met[:n_met]:
             overlap = shared[other] / (sizes[interface] + sizes[other] - shared[other])
-            if overlap >= min_overlap and (
-                overlap > best or (overlap == best and other < exemplars[interface])
-            ):
-                best, exemplars[interface] = overlap, other
+            if overlap >= min_overlap:
+                if overlap > best or (overlap == best and other < closest):
+                    best, closest = overlap, other
+                if shared[other] >= MIN_BRIDGE:
+                    one, two = _root(joined, other), _root(joined, other if bridged < 0 else bridged)
+                    joined[max(one, two)], bridged = min(one, two), other
             shared[other] = 0
-        if exemplars[interface] == interface:
+        joined[interface] = closest
+        if closest == interface:
             for node in range(bounds[interface], bounds[interface + 1]):
                 previous = newest[contacts[node]]
                 if previous < 0 or holder[previous] != interface:
                     older[node], holder[node], newest[contacts[node]] = previous, interface, node
-    return exemplars
+    for interface in range(n):
+        joined[interface] = _root(joined, interface)
+    return joined
+
+
+@inline
+def _root(joined: np.ndarray, member: int) -> int:
+    while joined[member] != member:
+        member = joined[member]
+    return member

@@ -61,9 +61,9 @@ def test_other_content_symmetry_or_cell_is_another_form(other):
 
 
 @given(st.integers(0, 10**6))
-def test_clusters_equal_a_comparison_of_all_pairs(seed):
+def test_clusters_of_small_interfaces_equal_a_comparison_of_all_pairs(seed):
     rng = np.random.default_rng(seed)
-    interfaces = [rng.integers(0, 6, (2, rng.integers(0, 12))) for _ in range(30)]
+    interfaces = [rng.integers(0, 6, (2, rng.integers(0, 10))) for _ in range(30)]
     sets = [{frozenset(pair) for pair in contacts.T.tolist()} for contacts in interfaces]
     sizes = np.array([contacts.shape[1] for contacts in interfaces])
     expected = {}
@@ -76,6 +76,12 @@ def test_clusters_equal_a_comparison_of_all_pairs(seed):
         expected[one] = best if overlaps.get(best, 0) >= 0.3 else one
     found = cluster_interfaces(*np.concatenate(interfaces, axis=1), sizes, 0.3)
     assert dict(enumerate(found.tolist())) == expected
+
+
+def test_an_interface_that_matches_two_exemplars_joins_their_clusters():
+    spans = [np.arange(0, 50), np.arange(45, 95), np.arange(25, 70), np.arange(200, 240)]
+    columns, sizes = np.concatenate(spans), np.array([len(span) for span in spans])
+    assert cluster_interfaces(columns, columns + 1000, sizes, 0.2).tolist() == [0, 0, 0, 3]
 
 
 def test_a_form_annotates_by_the_majority_of_its_entries():

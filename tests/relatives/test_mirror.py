@@ -58,7 +58,7 @@ def test_recurring_dimers_are_consistent_with_the_labels(store, shared):
 
 
 @pytest.mark.parametrize(
-    ("pdb_id", "n_forms"), [(MANGANESE_DISMUTASE, 20), (COPPER_DISMUTASE, 8), (RECEIVER_DOMAIN, 4)]
+    ("pdb_id", "n_forms"), [(MANGANESE_DISMUTASE, 20), (COPPER_DISMUTASE, 12), (RECEIVER_DOMAIN, 4)]
 )
 def test_known_families_share_a_dimer(store, pdb_id, n_forms):
     sql = f"""SELECT max(n_annotating_forms) FROM family_interfaces
