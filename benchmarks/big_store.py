@@ -14,6 +14,7 @@ import shutil
 import string
 import time
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import numpy as np
@@ -51,7 +52,7 @@ def build(source: Path, folder: Path, n_entries: int) -> None:
     seed_of_inode = {Path(seed["source"]).stat().st_ino: seed["entry_id"] for seed in seeds}
     compute = Step.compute
 
-    def copy_rows(step: Step, *arguments, **options) -> None:
+    def copy_rows(step: Step, *arguments: Any, **options: Any) -> None:
         if step.name != "geometry":
             return compute(step, *arguments, **options)
         originals = {
@@ -98,8 +99,7 @@ if __name__ == "__main__":
     tables = Snapshot.current(args.folder / "store").manifest.tables
     for name, layers in sorted(tables.items()):
         parts = [part for layer in layers for part in layer.parts]
-        print(
-            f"{name:24}{sum(p.rows for p in parts):>13,} rows{sum(p.bytes for p in parts) / 1e6:>9,.1f} MB{len(parts):>5} parts"
-        )
+        rows, size = sum(part.rows for part in parts), sum(part.bytes for part in parts)
+        print(f"{name:24}{rows:>13,} rows{size / 1e6:>9,.1f} MB{len(parts):>5} parts")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
     print(f"built in {time.monotonic() - started:.0f} s; peak memory {peak:.0f} MB")

@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from gauge import measure_command
@@ -22,7 +23,7 @@ from ppiscale.store.connection import open_for_query
 N_CHANGED = 500
 
 
-def median_seconds(action) -> float:
+def median_seconds(action: Callable[[int], None]) -> float:
     def once(number: int) -> float:
         started = time.perf_counter()
         action(number)
@@ -49,7 +50,8 @@ def time_reads(store: Path, ids: list[str]) -> None:
             measure_command("query", "--store", store, "--format", "csv", sql.format(ids[number]))
 
         print(
-            f"{name}: {median_seconds(in_python):.2f} s to open and query; command {median_seconds(in_shell):.2f} s"
+            f"{name}: {median_seconds(in_python):.2f} s to open and query; "
+            f"command {median_seconds(in_shell):.2f} s"
         )
 
 

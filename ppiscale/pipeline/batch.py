@@ -95,7 +95,7 @@ def _failure(error: Exception) -> Failure:
 
 @cache
 def _set_up(setup: Callable[[], object]) -> None:
-    """The first process on a host compiles alone; the others wait for it, then read numba's cache together."""
+    """The first process on a host compiles alone; the others wait, then read numba's cache together."""
     with Path(tempfile.gettempdir(), f"ppiscale-{os.getuid()}-setup.lock").open("a+") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

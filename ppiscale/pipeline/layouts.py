@@ -21,7 +21,8 @@ ASSEMBLY_FOLDERS = {"assemblies", "biounit"}
 OBSOLETE_FOLDERS = {"obsolete", "removed"}
 # Beside the entries in a whole mirror: chemical dictionaries, inventories and reports.
 REFERENCE_FOLDERS = {
-    "bird", "component-models", "derived_data", "holdings", "monomers", "refdata", "status", "validation_reports"
+    "bird", "component-models", "derived_data", "holdings", "monomers", "refdata", "status",
+    "validation_reports",
 }  # fmt: skip
 
 

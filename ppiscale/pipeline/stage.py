@@ -143,7 +143,7 @@ class Step:
         remaining, start = sum(costs.values()), 0
 
         def next_batch(threads: int) -> tuple[list[str], tuple[bytes, Limits]] | None:
-            """Neighbouring keys, so that a part holds a narrow range; smaller towards the end, for balance."""
+            """Neighbouring keys, so that a part holds a narrow range; fewer near the end, for balance."""
             nonlocal remaining, start
             target = min(max(remaining / (2 * threads), SHORTEST_BATCH), LONGEST_BATCH)
             batch: list[str] = []

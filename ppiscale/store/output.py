@@ -6,6 +6,9 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from functools import cache
+from itertools import islice
+from types import NoneType
 from typing import Any, TextIO
 
 Rows = Iterable[Sequence[Any]]
@@ -19,7 +22,9 @@ def write_csv(file: TextIO, header: Sequence[str], rows: Rows) -> None:
     """NULL is empty and a list is JSON. Text that a spreadsheet would run as a formula gets a leading `'`."""
     writer = csv.writer(file)
     writer.writerow(map(_csv_cell, header))
-    writer.writerows(map(_csv_cell, row) for row in rows)
+    remaining = iter(rows)
+    while chunk := list(islice(remaining, 4096)):
+        writer.writerows(zip(*map(_csv_column, zip(*chunk, strict=True)), strict=True))
 
 
 def write_json(file: TextIO, header: Sequence[str], rows: Rows) -> None:
@@ -36,7 +41,7 @@ def write_json(file: TextIO, header: Sequence[str], rows: Rows) -> None:
 def write_table(file: TextIO, header: Sequence[str], rows: Rows) -> None:
     """One line a row, never cut short. The first thousand rows set the widths."""
     remaining = iter(rows)
-    first = [row for _, row in zip(range(1000), remaining, strict=False)]
+    first = list(islice(remaining, 1000))
     columns = list(zip(header, *first, strict=True))
     widths = [max(len(_table_cell(value)) for value in column) for column in columns]
     numeric = [any(isinstance(value, int | float | Decimal) for value in column) for column in columns]
@@ -54,12 +59,23 @@ WRITERS = {"table": write_table, "csv": write_csv, "json": write_json}
 
 def to_json(value: Any, indent: int | None = None) -> str:
     """Strict JSON: dates are text, and NaN and infinity are null."""
-    return json.dumps(_plain(value), default=str, ensure_ascii=False, indent=indent)
+    try:
+        return _encoder(indent).encode(value)
+    except (ValueError, TypeError):
+        return _encoder(indent).encode(_plain(value))
 
 
 def printable(text: str) -> str:
     """One line that cannot steer a terminal."""
-    return CONTROL_CHARACTERS.sub(" ", text)
+    return text if text.isprintable() else CONTROL_CHARACTERS.sub(" ", text)
+
+
+@cache
+def _encoder(indent: int | None) -> json.JSONEncoder:
+    def other(value: Any) -> float | str:
+        return float(value) if isinstance(value, Decimal) else str(value)
+
+    return json.JSONEncoder(default=other, ensure_ascii=False, allow_nan=False, indent=indent)
 
 
 def _plain(value: Any) -> Any:
@@ -72,13 +88,25 @@ def _plain(value: Any) -> Any:
     return value
 
 
+def _csv_column(values: tuple[Any, ...]) -> Iterable[Any]:
+    """Most columns need nothing, and finding that out is far cheaper than a call for each cell."""
+    types = set(map(type, values)) - {NoneType}
+    if types <= {int, float} or (
+        types == {str} and not any(map(FORMULA_START.match, filter(None, set(values))))
+    ):
+        return values
+    return map(_csv_cell, values)
+
+
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, str):
         if not FORMULA_START.match(value):
             return value
         # A space is enough for `-x,y,-z`, and crystallographic programs still parse it.
         return (" " if SYMMETRY_OPERATOR.fullmatch(value) else "'") + value
-    return to_json(value) if isinstance(value, bool | list | tuple | dict) else value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return to_json(value) if isinstance(value, list | tuple | dict) else value
 
 
 def _table_cell(value: Any) -> str:

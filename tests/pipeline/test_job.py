@@ -28,7 +28,8 @@ def test_the_example_job_shows_every_option_and_its_true_default(tmp_path):
 def test_paths_start_from_the_job_file_and_the_command_line_wins(tmp_path):
     job = tmp_path / "job.toml"
     job.write_bytes(
-        b'\xef\xbb\xbfsources = "m"\r\nstore = "s3://b/s"\r\nscheduler = "host:1"\r\n[thresholds]\r\na = 1\r\nb = 2'
+        b'\xef\xbb\xbfsources = "m"\r\nstore = "s3://b/s"\r\n'
+        b'scheduler = "host:1"\r\n[thresholds]\r\na = 1\r\nb = 2'
     )
     assert (make_job(job).sources, make_job(job).store) == ([str(tmp_path / "m")], "s3://b/s")
     mixed = make_job(job, workers=3, thresholds={"b": 5.0})

@@ -1,0 +1,90 @@
+"""Scaling with workers, memory over a long run, and the largest entry.
+
+    python benchmarks/scaling.py workers MIRROR    two workers against one
+    python benchmarks/scaling.py memory MIRROR     10,000 entries on two workers
+    python benchmarks/scaling.py giant FILE        4 million atoms, made of copies of FILE's protein chains
+
+The support stage is off: replicated entries would make each family unnaturally large.
+"""
+
+import itertools
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import gemmi
+from big_store import link_mirror
+from gauge import Cost, measure_command
+
+from ppiscale.store.connection import open_store
+
+GIANT_ATOMS = 4_000_000
+
+
+def sweep(source: Path, workers: int) -> Cost:
+    with tempfile.TemporaryDirectory() as folder:
+        (job := Path(folder, "job.toml")).write_text(
+            'store = "store"\nsequences = ""\nsupport.enabled = false'
+        )
+        cost = measure_command("run", source, "--config", job, "--workers", workers)
+        failed = open_store(Path(folder, "store")).sql("SELECT message FROM entries WHERE status = 'failed'")
+        if messages := failed.fetchall():
+            sys.exit(f"entries failed: {messages[0]}")
+        return cost
+
+
+def replicate(source: Path, mirror: Path, n_entries: int) -> Path:
+    seeds = shutil.copytree(source, mirror.with_suffix(".seeds"))
+    link_mirror(sorted(seeds.rglob("*.gz")), mirror, n_entries)
+    return mirror
+
+
+def workers(source: Path, scratch: Path) -> None:
+    mirror, tiny = replicate(source, scratch / "mirror", 2500), replicate(source, scratch / "tiny", 1)
+    sweep(tiny, 1)  # compiles the kernels, if need be
+    start_up, one, two = sweep(tiny, 1).seconds, sweep(mirror, 1).seconds, sweep(mirror, 2).seconds
+    print(f"2,500 entries: {one:.1f} s on one worker, {two:.1f} s on two; one entry {start_up:.1f} s")
+    print(f"speed-up {one / two:.2f}, or {(one - start_up) / (two - start_up):.2f} with start-up aside")
+
+
+def memory(source: Path, scratch: Path) -> None:
+    cost = sweep(replicate(source, scratch / "mirror", 10_000), 2)
+    peaks = [max(cost.worker_mb[: len(cost.worker_mb) * quarter // 4]) for quarter in (1, 2, 3, 4)]
+    print(f"10,000 entries: {cost.seconds:.0f} s, driver {cost.driver_mb:.0f} MB")
+    print(
+        "largest worker with its sandbox, by each quarter's end:", ", ".join(f"{mb:.0f} MB" for mb in peaks)
+    )
+
+
+def giant(source: Path, scratch: Path) -> None:
+    model = gemmi.read_structure(str(source))[0]
+    proteins = gemmi.Model(1)
+    for chain in model:
+        if chain.whole().check_polymer_type() == gemmi.PolymerType.PeptideL:
+            proteins.add_chain(chain)
+    whole = gemmi.Structure()
+    whole.add_model(proteins)
+    spacing = whole.calculate_box().get_size()
+    n_copies = -(-GIANT_ATOMS // proteins.count_atom_sites())
+    built = gemmi.Model(1)
+    for number, cell in enumerate(itertools.islice(itertools.product(range(20), repeat=3), n_copies)):
+        copy = proteins.clone()
+        shift = gemmi.Vec3(*(step * size for step, size in zip(cell, spacing.tolist(), strict=True)))
+        copy.transform_pos_and_adp(gemmi.Transform(gemmi.Mat33(), shift))
+        for chain in copy:
+            chain.name = f"{chain.name}x{number}"
+            built.add_chain(chain)
+    whole[0] = built
+    whole.setup_entities()
+    whole.assign_subchains(force=True)
+    whole.make_mmcif_document().write_file(str(path := scratch / "giant.cif"))
+    size = f"{built.count_atom_sites():,} atoms in {len(built):,} chains, {path.stat().st_size / 1e6:.0f} MB"
+    del whole, built
+    cost = sweep(path, 1)
+    print(f"{size}: {cost.seconds:.0f} s, worker with its sandbox {max(cost.worker_mb):.0f} MB")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        {"workers": workers, "memory": memory, "giant": giant}[sys.argv[1]](Path(sys.argv[2]), Path(folder))
