@@ -53,6 +53,8 @@ class Catalogue:
         self.connection = snapshot.connect(None, thresholds, models_dir)
         # One thread leaves the other cores to the pages. DuckDB would spill into the working folder.
         self.connection.execute("SET threads = 1; SET temp_directory = ''").fetchall()
+        if snapshot.location.is_local:  # the system caches local files already
+            self.connection.execute("SET enable_external_file_cache = false").fetchall()
         self._judge_once()
         self.connection.execute(INDEX_SQL).fetchall()
         self.thresholds = {row["name"]: row for row in self.rows("FROM thresholds")}

@@ -1,6 +1,7 @@
 """Runs the dashboard until it is interrupted."""
 
 import logging
+import signal
 import threading
 from collections.abc import Callable
 from contextlib import closing
@@ -34,6 +35,7 @@ def serve(store: LiveStore, host: str, port: int, token: str | None, announce: C
             )
         except (OSError, ValueError) as error:
             raise PpiscaleError(f"cannot listen on {host}, port {port}: {one_line(error)}") from error
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # a service manager stops it like Ctrl+C
         sandbox.warm_up()
         store.refresh()
         if store.problem:

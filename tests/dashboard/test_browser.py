@@ -7,7 +7,6 @@ import json
 import os
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import threading
@@ -73,7 +72,7 @@ def served(built, tmp_path_factory):
         try:
             yield re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0], store
         finally:
-            server.send_signal(signal.SIGINT)
+            server.terminate()
         assert server.stdout.read().strip() == ""
 
 
