@@ -8,16 +8,26 @@ from ppiscale.errors import PpiscaleError
 if TYPE_CHECKING:
     from ppiscale.api import audit, measure_interface
     from ppiscale.interfaces.parameters import GeometryParameters
+    from ppiscale.pipeline.bindml_chain import predict_site
     from ppiscale.pipeline.run import run
     from ppiscale.store.connection import open_store
 
-__all__ = ["GeometryParameters", "PpiscaleError", "audit", "measure_interface", "open_store", "run"]
+__all__ = [
+    "GeometryParameters",
+    "PpiscaleError",
+    "audit",
+    "measure_interface",
+    "open_store",
+    "predict_site",
+    "run",
+]
 
 # Imported on first use, so that `ppiscale --help` loads no numba and a query no Dask.
 _HOMES = {
     "audit": "api",
     "measure_interface": "api",
     "GeometryParameters": "interfaces.parameters",
+    "predict_site": "pipeline.bindml_chain",
     "run": "pipeline.run",
     "open_store": "store.connection",
 }
