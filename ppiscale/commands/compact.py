@@ -9,11 +9,9 @@ from ppiscale.commands._options import store_option
 @click.option(
     "--keep-hours",
     type=click.FloatRange(min=0),
-    default=12.0,
-    show_default=True,
-    help="Keep the files of replaced snapshots this long, for readers that still use them.",
+    help="Keep the files of replaced snapshots this long, for their readers. [default: as in the last run]",
 )
-def command(store: str, full: bool, keep_hours: float) -> None:
+def command(store: str, full: bool, keep_hours: float | None) -> None:
     """Merge a store's small files and delete those that nobody reads. Readers are not disturbed."""
     from ppiscale.store.compact import clean_up, compact
     from ppiscale.store.draft import open_draft
@@ -21,6 +19,8 @@ def command(store: str, full: bool, keep_hours: float) -> None:
 
     Snapshot.current(store)  # a mistyped path is an error, not a new store
     with open_draft(store) as draft:
+        if keep_hours is None:
+            keep_hours = draft.manifest.keep_hours
         freed = clean_up(draft, keep_hours)  # first, to make room
         rewritten = compact(draft, full)
         freed += clean_up(draft, keep_hours)

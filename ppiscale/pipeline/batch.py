@@ -8,8 +8,9 @@ import signal
 import socket
 import tempfile
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
+from importlib import metadata
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ from ppiscale.store.parts import write_part
 Rows = Mapping[str, Columns]
 """One key's rows, by table name. The key column is left out."""
 
+VERSION = metadata.version("ppiscale")
 UNSTORABLE = (pa.ArrowException, ValueError, TypeError, OverflowError)
 
 
@@ -40,9 +42,14 @@ class Batch:
     failed: Callable[[Any, str], Rows] | None
     setup: Callable[[], object] | None
     payloads: Mapping[str, Any]
+    version: str = field(default_factory=lambda: VERSION)  # the driver's
 
     def run(self, failures: dict[str, Failure], announce: Callable[[str | None], None]) -> BatchResult:
         """`failures` are the keys that killed earlier attempts."""
+        if self.version != VERSION:
+            raise PpiscaleError(
+                f"{socket.gethostname()} has ppiscale {VERSION}, and the driver {self.version}"
+            )
         if self.setup:
             _set_up(self.setup)
         rows: dict[str, Rows] = {}

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ppiscale.errors import PpiscaleError
-from ppiscale.pipeline.batch import as_text
+from ppiscale.pipeline.batch import VERSION, as_text
 from ppiscale.pipeline.cluster import Cluster
 from ppiscale.pipeline.job import STAGES, Options, make_job
 from ppiscale.pipeline.stage import Run, digest
@@ -53,6 +53,7 @@ def run_job(job: Options) -> Summary:
     sources = [as_text(absolute(source)) for source in job.sources]
     with open_draft(job.store) as draft:
         published = Snapshot(draft.location, copy.deepcopy(draft.manifest))
+        draft.manifest.keep_hours = job.keep_hours
         draft.manifest.thresholds, draft.manifest.models = dict(job.thresholds), models
         with Cluster(job.workers, job.scheduler, job.worker_wait) as cluster:
             if job.scheduler:
@@ -67,7 +68,7 @@ def run_job(job: Options) -> Summary:
             "finished": datetime.now(UTC).replace(tzinfo=None),
             "seconds": time.monotonic() - clock,
             "sources": sources,
-            "version": version("ppiscale"),
+            "version": VERSION,
             "versions": json.dumps(state.versions | {name: version(name) for name in LIBRARIES}),
             "parameters": json.dumps(parameters),
             "n_resumed_batches": state.journal.resumed_batches,

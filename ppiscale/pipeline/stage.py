@@ -25,13 +25,12 @@ import hashlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from ppiscale.errors import PpiscaleError
-from ppiscale.pipeline.batch import Batch, Rows
+from ppiscale.pipeline.batch import VERSION, Batch, Rows
 from ppiscale.pipeline.cluster import Cluster
 from ppiscale.pipeline.progress import progress
 from ppiscale.pipeline.sandbox import Failure, Limits, run_batch
@@ -106,7 +105,7 @@ class Step:
         self._signature = digest(
             signature, [(column.name, str(column.type)) for t in tables for column in t.columns]
         )
-        self._at_limit = "!" + digest(self.limits, version("ppiscale"))
+        self._at_limit = "!" + digest(self.limits, VERSION)
         self.failures: dict[str, Failure] = {}
         stored = run.stamps(name)
         settled = ("",) if run.job.retry_failed else ("", self._at_limit)

@@ -47,6 +47,7 @@ class Manifest:
     caches: dict[str, str] = field(default_factory=dict)  # cached view -> signature of its stored rows
     thresholds: dict[str, float] = field(default_factory=dict)  # the last run's overrides
     models: dict[str, str] = field(default_factory=dict)  # the last run's own model files, by file name
+    keep_hours: float = 12.0  # the last run's, which `compact` goes by too
 
     def files(self) -> set[str]:
         layers = [layer for layers in self.tables.values() for layer in layers]

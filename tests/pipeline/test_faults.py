@@ -21,7 +21,7 @@ from pipeline.harness import (
 )
 
 from ppiscale.errors import PpiscaleError
-from ppiscale.pipeline import geometry_stage
+from ppiscale.pipeline import batch, geometry_stage
 from ppiscale.pipeline.run import run
 from ppiscale.store.journal import pending_receipts
 from ppiscale.store.snapshot import Snapshot
@@ -151,6 +151,12 @@ def test_a_bad_entry_takes_no_other_with_it(sweep, scheduler, mirror, store, tmp
     # Only the unreadable file is tried again, unless the operator asks.
     assert sweep(mirror, config=job).run["n_changed"] == 1
     assert sweep(mirror, config=job, retry_failed=True).run["n_changed"] == 5
+
+
+def test_workers_with_another_version_are_refused(sweep, mirror, monkeypatch):
+    monkeypatch.setattr(batch, "VERSION", "0.0.1")
+    with pytest.raises(PpiscaleError, match=r"and the driver 0\.0\.1"):
+        sweep(mirror)
 
 
 def test_a_passing_read_error_is_retried(tmp_path, monkeypatch):
