@@ -14,14 +14,12 @@ from ppiscale.pipeline.geometry_stage import read_file
 from ppiscale.pipeline.layouts import archive_name, path_id
 from ppiscale.pipeline.measure import GeometryParameters, measure_entry
 from ppiscale.store.location import absolute
-from ppiscale.store.tables import TABLES
-from ppiscale.store.views import Connection, connect_in_memory, names_in
+from ppiscale.store.sqltext import select_list
+from ppiscale.store.tables import TABLES, VIEWS
+from ppiscale.store.views import Connection, connect_in_memory, upstream, view_sql
 from ppiscale.structure.read import read_structure
 
 Row = TypeVar("Row", "Entry", "Interface", "Verdict", "Prediction", "Support", "Relative")
-
-# In the order in which they build on one another.
-_JUDGED = ("interface_scores", "type_scores", "predicted_assemblies", "assembly_evidence", "assembly_scores")
 
 
 @dataclass(frozen=True)
@@ -165,18 +163,22 @@ def _measure(path: str | Path, parameters: GeometryParameters | None) -> dict[st
 def _judge(
     tables: dict[str, pa.Table], thresholds: Mapping[str, float] | None, models_dir: str | Path | None
 ) -> Audit:
-    def query(sql: str) -> pa.Table:
-        with connect_in_memory(tables, thresholds, models_dir, views=names_in(sql)) as connection:
-            return connection.sql(sql).to_arrow_table()
+    compared = "relatives" in tables
+    # One view at a time, each kept as a table: planning them nested takes far longer than running them.
+    needed = [*upstream("assembly_verdicts"), "assembly_verdicts"]
+    connection = connect_in_memory(
+        tables, thresholds, models_dir, [name for name in needed if name in TABLES]
+    )
+    for view in (VIEWS[name] for name in needed if name in VIEWS):
+        select_sql = f"SELECT {select_list(view.columns)} FROM ({view_sql(view.name, models_dir)})"
+        connection.execute(f"CREATE TABLE {view.name} AS {select_sql}")
+        if view.cached:
+            tables[view.name] = connection.table(view.name).to_arrow_table()
 
     def select(row: type[Row], rest: str) -> list[Row]:
         columns = ", ".join(f'"{column.name}"' for column in fields(row))
-        return [row(**values) for values in query(f"SELECT {columns} FROM {rest}").to_pylist()]
+        return [row(*values) for values in connection.sql(f"SELECT {columns} FROM {rest}").fetchall()]
 
-    # One view at a time: planning them nested takes far longer than running them.
-    for view in _JUDGED:
-        tables[view] = query(f"SELECT * FROM {view}")
-    compared = "relatives" in tables
     closest_first = "same_protein DESC, same_crystal_form, len(shared_type_ids) = 0, relative_id"
     return Audit(
         select(Entry, "entries")[0],

@@ -152,12 +152,13 @@ def interfaces():
 
 @settings(max_examples=10)
 @given(st.floats(1, 20), st.booleans())
-def test_p_biological_never_falls_as_area_alone_grows(interfaces, factor, in_lattice):
+def test_p_biological_never_falls_as_area_alone_grows(interfaces, factor, bare_pair):
+    entry = pa.table({"entry_id": ["pdb_00003hsy"], "no_lattice_reason": ["no cell"], "n_chains": [2]})
+
     def chances(factor):
-        rows = [
-            row | {"area": row["area"] * factor, "in_lattice": in_lattice} for row in interfaces.to_pylist()
-        ]
+        rows = [row | {"area": row["area"] * factor} for row in interfaces.to_pylist()]
         tables = {"interfaces": pa.Table.from_pylist(rows, interfaces.schema)}
+        tables |= {"entries": entry} if bare_pair else {}
         with connect_in_memory(tables, views=["interface_scores"]) as connection:
             return np.ravel(
                 connection.sql("SELECT p_biological FROM interface_scores ORDER BY interface_id").fetchall()

@@ -26,6 +26,7 @@ from ppiscale.structure.model import Chain, Structure
 
 MAX_PAIRS = 20_000_000  # a hundred times the largest real interface
 TERMINAL_RESIDUES = 8  # loose ends and tags make many crystal contacts
+LONGEST_PEPTIDE = 40  # residues; a peptide is all ends, and binds with them
 COMPACT_EXPONENT = 0.76  # a globular protein's surface grows with this power of its size
 
 
@@ -51,9 +52,10 @@ class Partners:
         sizes = np.diff(structure.residues.first_atom)
         self.residue_area = np.bincount(surfaces.residue, surfaces.area, len(sizes))
         self.residue_b = np.bincount(surfaces.residue, surfaces.b_norm, len(sizes)) / sizes
-        self.terminal = np.ones(len(sizes), bool)
+        self.terminal = np.zeros(len(sizes), bool)
         for chain in structure.chains:
-            self.terminal[chain.residues][TERMINAL_RESIDUES:-TERMINAL_RESIDUES] = False
+            own = self.terminal[chain.residues]
+            own[:TERMINAL_RESIDUES] = own[-TERMINAL_RESIDUES:] = len(own) > LONGEST_PEPTIDE
         self.area = np.add.reduceat(surfaces.area, starts)
         self.apolar_share = np.add.reduceat(surfaces.area * (surfaces.traits & APOLAR), starts) / self.area
         self.surface_b = np.add.reduceat(surfaces.area * surfaces.b_norm, starts) / self.area

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ppiscale.bindml.alignment import encode
+from ppiscale.bindml.pairwise import local_alignment
 from ppiscale.relatives.blosum import BLOSUM62, GAP_EXTEND, GAP_OPEN
 from ppiscale.relatives.groups import Groups
-from ppiscale.relatives.pairwise import local_alignment
 from ppiscale.relatives.parameters import SupportParameters
 from ppiscale.structure.model import UNKNOWN_RESIDUE
 

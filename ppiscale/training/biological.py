@@ -42,7 +42,7 @@ CHARACTER_L2, CONTEXT_L2 = 5.0, 1.0
 # Crystal contacts picked for their size are far rarer than the benchmark makes them.
 PICKED_CONTACT_WEIGHT = 0.25
 # The complexes are all biological, so only this weight and the penalty bound what they teach.
-COMPLEX_WEIGHT = 0.1
+COMPLEX_WEIGHT = 0.25
 
 Models = dict[str, LogisticModel]
 
@@ -57,14 +57,13 @@ def log_odds(models: Models, rows: Rows) -> np.ndarray:
     return np.where(np.isnan(rows["b_contrast"]), without_b, models["biological"].log_odds(rows))
 
 
-def held_out(rows: Rows, folds: np.ndarray, hidden: dict[str, tuple[str, ...]]) -> dict[str, np.ndarray]:
-    """For each named set of `hidden` features, every row's log-odds from models that never saw its fold."""
-    scores = {name: np.empty(len(folds)) for name in hidden}
+def held_out(rows: Rows, folds: np.ndarray, variants: dict[str, Rows]) -> dict[str, np.ndarray]:
+    """Every row's log-odds from models that never saw its fold, with each variant's columns swapped in."""
+    scores = {name: np.empty(len(folds)) for name in variants}
     for train, test in splits(folds):
         models = fit_models(select(rows, train))
-        for name, features in hidden.items():
-            missing = dict.fromkeys(features, np.full(test.sum(), np.nan))
-            scores[name][test] = log_odds(models, select(rows, test) | missing)
+        for name, columns in variants.items():
+            scores[name][test] = log_odds(models, select(rows | columns, test))
     return scores
 
 

@@ -26,7 +26,7 @@ from ppiscale.training.plots import save_plots
 from ppiscale.training.verdicts import Judge, fit_suspicion, flag_report
 
 DEFAULT, WITHOUT_B, ALIGNED = "p_biological", "p_biological without B-factors", "p_biological with alignments"
-HIDDEN = {DEFAULT: ("conservation",), WITHOUT_B: ("conservation", "b_contrast"), ALIGNED: ()}
+AS_IN_LATTICE = "p_biological, counting size as in a lattice"
 WAY = {1: "up", -1: "down"}
 BASELINES = {"area alone": "area", "avgΣB alone": "avg_sum_b"}
 
@@ -37,7 +37,7 @@ def train(inputs: Inputs, out: Path) -> None:
     models = fit_models(rows)
     if inputs.assemblies:
         # On held-out scores, which are as uncertain as those of the entries that it will meet.
-        scores = held_out(rows, family_folds(rows["family"]), {DEFAULT: HIDDEN[DEFAULT]})[DEFAULT]
+        scores = held_out(rows, family_folds(rows["family"]), _variants(rows))[DEFAULT]
         models["suspicion"] = fit_suspicion(_judge(inputs, rows, scores).assemblies(inputs.assemblies))
     for name, model in models.items():
         model.save(out / f"{name}.json")
@@ -57,11 +57,12 @@ def evaluate(inputs: Inputs, out: Path | None = None) -> dict[str, Any]:
     """Every figure comes from models fitted without the family being scored."""
     rows = load_interfaces(inputs)
     folds = family_folds(rows["family"])
-    scores = held_out(rows, folds, HIDDEN)
+    scores = held_out(rows, folds, _variants(rows))
     if np.isnan(rows["conservation"]).all():
         del scores[ALIGNED]
     scores |= {name: _baseline(rows, folds, feature) for name, feature in BASELINES.items()}
     report = _interface_report(rows, scores)
+    del scores[AS_IN_LATTICE]
     fold_of = dict(zip(rows["family"], folds.tolist(), strict=True))
     threshold = load_thresholds()["flag"].value
     if inputs.assemblies:
@@ -89,6 +90,23 @@ def evaluate(inputs: Inputs, out: Path | None = None) -> dict[str, Any]:
             write_csv(file, list(table[0]), [list(row.values()) for row in table])
         save_plots(rows, paper_protocol.data_sets(rows), scores[DEFAULT], out)
     return report
+
+
+def _variants(rows: Rows) -> dict[str, Rows]:
+    """The inputs that users may have. A run has no alignments unless it is given sequences."""
+    missing = np.full(len(rows["area"]), np.nan)
+    plain = {"conservation": missing}
+    in_lattice = {
+        "lattice_area": np.log(rows["area"]),
+        "lattice_chain_length": rows["log_chain_length"],
+        "lattice_extension": rows["log_extension"],
+    }
+    return {
+        DEFAULT: plain,
+        WITHOUT_B: plain | {"b_contrast": missing},
+        ALIGNED: {},
+        AS_IN_LATTICE: plain | in_lattice,
+    }
 
 
 def _judge(inputs: Inputs, rows: Rows, log_odds: np.ndarray) -> Judge:

@@ -20,7 +20,8 @@ def save_plots(rows: Rows, sets: Mapping[str, np.ndarray], log_odds: np.ndarray,
         figure.subplots(1, len(mixed), squeeze=False)[0], mixed.items(), strict=True
     ):
         for name, score in scores.items():
-            ranked = truth[mask][np.argsort(-score[mask])]
+            scored = mask & ~np.isnan(score)
+            ranked = truth[scored][np.argsort(-score[scored])]
             axes.plot((~ranked).cumsum() / (~ranked).sum(), ranked.cumsum() / ranked.sum(), label=name)
         axes.set(title=title, xlabel="crystal contacts called biological", ylabel="recall")
     figure.axes[0].legend()

@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 from relatives.archive import mutate, random_sequence
 
 from ppiscale.bindml.alignment import encode
+from ppiscale.bindml.pairwise import local_alignment
 from ppiscale.relatives.blosum import BLOSUM62, GAP_EXTEND, GAP_OPEN
 from ppiscale.relatives.candidates import best_candidates, search
 from ppiscale.relatives.copies import near_copies
 from ppiscale.relatives.families import Link, align, columns, families, with_ancestors
 from ppiscale.relatives.packed import Packed, is_searchable
-from ppiscale.relatives.pairwise import local_alignment
 from ppiscale.relatives.parameters import SupportParameters
 
 DEFAULTS = SupportParameters()

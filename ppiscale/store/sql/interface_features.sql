@@ -17,13 +17,17 @@ SELECT
     ln(greatest(extension, 1)) AS log_extension,
     buried_b - surface_b AS b_contrast,
     ln(least(area, 400)) AS small_area,
-    if(in_lattice, ln(greatest(area, 400)), NULL) AS lattice_area,
-    if(in_lattice, log_chain_length, NULL) AS lattice_chain_length,
-    if(in_lattice, log_extension, NULL) AS lattice_extension,
-    (NOT in_lattice)::INT AS outside_lattice,
+    -- Two chains and no header are a pair cut from some crystal, or a model. The only labelled pairs of that
+    -- kind were matched in size to their crystal contacts, so they cannot say what a large area means there.
+    no_lattice_reason IS NOT NULL AND method IS NULL AND n_chains = 2 AS bare_pair,
+    if(bare_pair, NULL, ln(greatest(area, 400))) AS lattice_area,
+    if(bare_pair, NULL, log_chain_length) AS lattice_chain_length,
+    if(bare_pair, NULL, log_extension) AS lattice_extension,
+    (no_lattice_reason IS NOT NULL)::INT AS outside_lattice,
     -- No labelled lattice has two different proteins, so their lesser contacts are put halfway.
     CASE WHEN "symmetric" OR joins_proteins THEN 0 WHEN closes AND NOT homomeric THEN 0.5 ELSE 1 END AS lopsided,
     joins_proteins::INT AS joins_proteins,
     core_conservation_z AS conservation
 FROM interfaces
+LEFT JOIN (SELECT entry_id, no_lattice_reason, method, n_chains FROM entries) USING (entry_id)
 LEFT JOIN interface_evolution USING (entry_id, interface_id)

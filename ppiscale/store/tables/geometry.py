@@ -118,7 +118,9 @@ INTERFACES = Table(
         Column("apolar_share", FLOAT, "Share of the area that belongs to carbon and sulfur."),
         Column("surface_apolar_share", FLOAT, "The same share of the two chains' whole surfaces."),
         Column("backbone_share", FLOAT, "Share of the area that belongs to the backbone."),
-        Column("terminal_share", FLOAT, "Share of the area from the first and last 8 residues of a chain."),
+        Column(
+            "terminal_share", FLOAT, "Share of the area from the 8 residues at each end of chains over 40."
+        ),
         Column("remaining_share", FLOAT, "Surface that the buried atoms keep, over the area that they lose."),
         Column("composition", pa.list_(FLOAT), "Shares of the area by residue: ARNDCQEGHILKMFPSTWYV, other."),
         Column("solvation_energy", FLOAT, "Solvation energy of binding; negative is favourable.", "kcal/mol"),
