@@ -56,7 +56,7 @@ class Interface:
     n_disulfides: int
     solvation_energy: float
     twofold: bool
-    p_biological: float
+    p_biological: float | None
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,27 @@ def test_an_experiment_lowers_suspicion_and_none_does_not(verdict_on):
     assert "saxs" in citing("SAXS").reason
 
 
+def test_a_model_without_side_chains_is_not_judged(verdict_on, enolase, tmp_path):
+    structure = enolase_as(enolase[0])
+    structure[0]["A"].trim_to_alanine()
+    verdict = verdict_on(structure)
+    assert (verdict.suspicion, verdict.reason) == (None, "Not judged: the model lacks side chains.")
+    assert {row.p_biological for row in ppiscale.audit(tmp_path / "mine.cif").interfaces} == {None}
+
+
+@pytest.mark.parametrize(("moved", "alternatives"), [(slice(0, 3), False), (slice(None), True)])
+def test_only_chains_that_mostly_overlap_are_alternatives_3e8s(tmp_path, moved, alternatives):
+    structure = example("3hsy")
+    for residue, twin in zip(
+        list(structure[0]["B"].get_polymer())[moved], structure[0]["A"].get_polymer(), strict=False
+    ):
+        for atom, other in zip(residue, twin, strict=False):
+            atom.pos, atom.occ, other.occ = other.pos, 0.5, 0.5
+    (path := tmp_path / "mine.cif").write_bytes(as_cif(structure))
+    largest = ppiscale.audit(path).tables["interfaces"].to_pylist()[0]
+    assert (largest["n_overlaps"] >= 20, largest["alternatives"]) == (True, alternatives)
+
+
 def test_a_threshold_can_be_overridden(verdict_on):
     flagged = [verdict_on(enolase_as(), thresholds={"flag": value}).flagged for value in (0.3, 0.999)]
     assert flagged == [True, False]

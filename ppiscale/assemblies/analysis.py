@@ -16,7 +16,8 @@ from ppiscale.structure.model import Structure
 
 # A smaller interface only comes along with others, unless it covers much of a short chain.
 MIN_GENERATOR_AREA, MIN_GENERATOR_SHARE = 250.0, 0.1
-# With this many atoms in one another's place, two partly occupied chains are alternatives, not partners.
+# Two partly occupied chains are alternatives, not partners, if this many atoms and half the interface
+# are in one another's place. One residue on a two-fold axis is not enough (3E8S).
 MIN_OVERLAPS = 20
 MIN_ANGLE, MIN_TWOFOLD_ANGLE, MAX_SCREW = 10.0, 165.0, 3.0  # degrees, degrees, Å
 
@@ -93,7 +94,7 @@ def analyse_assemblies(structure: Structure, found: Interfaces) -> Analysis:
         symmetry = point_group(proteins, transforms @ poses[chains])
         return Complex(chains, transforms, stoichiometry(proteins.tolist()), symmetry)
 
-    alternatives = features["n_overlaps"] >= MIN_OVERLAPS
+    alternatives = features["n_overlaps"] >= np.maximum(MIN_OVERLAPS, features["n_buried_atoms"] / 2)
     large = (features["area"] >= MIN_GENERATOR_AREA) | (features["relative_area"] >= MIN_GENERATOR_SHARE)
     generates = large & ~alternatives & (type_of == np.arange(n))
     stated = np.zeros((len(found.assemblies), n), bool)

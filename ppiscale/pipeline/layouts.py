@@ -17,6 +17,9 @@ ASSEMBLY_NAME = re.compile(rf"({PDB_ID})(?:-assembly-?\d+\.\w+|\.pdb\d+)(?:\.gz)
 COMPANION_STEM = re.compile(
     rf".*[-_]sf|r(?:{PDB_ID})sf|(?:{PDB_ID})(?:_validation.*|-noatom|-extatom|-plus|-pdb-bundle\d+|_xyz-no-atom.*)"
 )
+# What AlphaFold 3 and ColabFold write beside their models.
+PREDICTION_JSON = re.compile(r"(.*(confidences|_data|_scores_.*|predicted_aligned_error.*)|config)\.json")
+WHOLE_MIRROR = re.compile(r"/(structures/(divided|all)|entries/(divided|\w\w/pdb_\w{8}))/")
 ASSEMBLY_FOLDERS = {"assemblies", "biounit"}
 OBSOLETE_FOLDERS = {"obsolete", "removed"}
 # Beside the entries in a whole mirror: chemical dictionaries, inventories and reports.
@@ -51,7 +54,7 @@ def path_id(path: str) -> str:
 def is_structure_name(name: str) -> bool:
     """Not a hidden or temporary file, structure factors, or another of an entry's companions."""
     file = STRUCTURE_NAME.fullmatch(name.lower())
-    return bool(file and not COMPANION_STEM.fullmatch(file[1]))
+    return bool(file and not COMPANION_STEM.fullmatch(file[1]) and not PREDICTION_JSON.fullmatch(file[0]))
 
 
 def assembly_of(name: str) -> str | None:
@@ -64,3 +67,8 @@ def in_archive_folder(path: str, entry_id: str) -> bool:
     """Whether the file lies where one of the archive's layouts puts this entry."""
     folder = path.rsplit("/", 2)[-2].lower()
     return folder in (entry_id[-3:-1], entry_id, "mmcif", "pdb") or f"/{entry_id}/" in path
+
+
+def in_whole_mirror(path: str) -> bool:
+    """Whether the file lies in one of the archive's trees, beside which the reference folders stand."""
+    return bool(WHOLE_MIRROR.search(path))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ppiscale.errors import PpiscaleError
 from ppiscale.pipeline import layouts
-from ppiscale.pipeline.layouts import ArchiveName, archive_name, in_archive_folder, path_id
+from ppiscale.pipeline.layouts import ArchiveName, archive_name, in_archive_folder, in_whole_mirror, path_id
 from ppiscale.pipeline.sources import File, Source
 
 
@@ -72,7 +72,7 @@ class Listing:
         if archive is None:
             self.files[path_id(file.path)] = file
             return
-        self._has_archive_layout = self._has_archive_layout or in_archive_folder(file.path, archive.entry_id)
+        self._has_archive_layout = self._has_archive_layout or in_whole_mirror(file.path)
         if (other := self.files.setdefault(archive.entry_id, file)).path != file.path:
             self._rivals.setdefault(archive.entry_id, [other]).append(file)
 

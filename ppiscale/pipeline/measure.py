@@ -93,6 +93,7 @@ def _chain_rows(structure: Structure, found: Interfaces) -> Columns:
             "uniprot_id": chain.uniprot_id,
             "sequence": chain.sequence,
             "sequence_id": sequence_id(chain.sequence),
+            "lacks_side_chains": chain.lacks_side_chains,
             "n_residues": chain.residues.stop - chain.residues.start,
         }
         for chain in structure.chains
@@ -102,6 +103,7 @@ def _chain_rows(structure: Structure, found: Interfaces) -> Columns:
 
 def _interface_rows(structure: Structure, found: Interfaces, analysis: Analysis) -> Columns:
     features = found.measured.features
+    bare = np.array([chain.lacks_side_chains for chain in structure.chains])
     no_b_reason = structure.no_b_reason or "one chain's B-factors are all equal"
     return {
         **features,
@@ -121,6 +123,7 @@ def _interface_rows(structure: Structure, found: Interfaces, analysis: Analysis)
         "joins_proteins": analysis.joins_proteins,
         "avidity": analysis.avidity,
         "builds_on": np.where(analysis.builds_on < 0, np.nan, analysis.builds_on + 1),
+        "lacks_side_chains": bare[found.chain1] | bare[found.chain2],
         "alternatives": analysis.alternatives,
         "no_b_reason": [no_b_reason if missing else None for missing in np.isnan(features["sum_b"]).tolist()],
     }

@@ -13,7 +13,8 @@ CRYSTAL_METHOD = re.compile(r"X-RAY|NEUTRON|CRYSTALLOGRAPHY|POWDER")
 MIN_VOLUME_PER_ATOM, MAX_VOLUME_PER_ATOM = 8.0, 400.0
 SAME_PLACE = 2.0  # Å between two chains' centres
 # Hall symbols of the archive's settings that gemmi lacks, as cctbx defines them.
-UNTABULATED_SETTINGS = {"C 4 21 2": "P 4 2 (x/2+y/2-1/4,-x/2+y/2-1/4,z)"}
+UNTABULATED_SETTINGS = {"C 4 21 2": "P 4 2 (x/2+y/2-1/4,-x/2+y/2-1/4,z)", "P 1-": "-P 1"}
+BOX_ANGLES = {60.0, 70.5, 90.0, 109.5}  # of the boxes that maps and simulations use
 
 
 def as_matrix(transform: gemmi.Transform) -> np.ndarray:
@@ -50,7 +51,7 @@ def read_crystal(
     volume_per_atom = cell.volume / (len(operators) * len(ncs) * max(occupied, 1))
     if volume_per_atom < MIN_VOLUME_PER_ATOM:
         return "the cell is too small for its contents"
-    is_box = len(operators) == 1 and cell.alpha == cell.beta == cell.gamma == 90
+    is_box = len(operators) == 1 and {round(angle, 1) for angle in cell.parameters[3:]} <= BOX_ANGLES
     if method is None and is_box and (volume_per_atom > MAX_VOLUME_PER_ATOM or not structure.resolution):
         return "the cell is a box around the model"
     return Crystal(structure.spacegroup_hm, cell.parameters, to_fractional, operators, ncs)
@@ -82,7 +83,10 @@ def _missing_ncs_copies(structure: gemmi.Structure, atoms: Atoms, chains: list[C
         centres = np.array([atoms.xyz[chain.atoms].mean(axis=0) for chain in chains])
         for matrix in wanted:
             moved = centres @ matrix[:3, :3].T + matrix[:3, 3]
-            # Legacy files often leave `given` blank although the copy is in the file.
-            if is_rigid(matrix) and np.linalg.norm(moved[:, None] - centres, axis=2).min() > SAME_PLACE:
+            lands_on = np.linalg.norm(moved[:, None] - centres, axis=2) < SAME_PLACE
+            # Legacy files often leave `given` blank although the copy is in the file. A chain that lands on
+            # itself only lies on the axis.
+            stays = lands_on.diagonal()
+            if is_rigid(matrix) and not stays.all() and not lands_on[~stays].any():
                 copies.append(matrix)
     return np.array(copies)

@@ -124,6 +124,8 @@ def _build(
             for transform in transforms:
                 place = (transform.round(2) + 0.0).tobytes()
                 copies.update(((index, place), transform) for index in proteins)
+        if not copies and not n_nucleic:
+            raise ValueError("it names no polymer chain of the file")
     except ValueError as error:
         return claim(np.empty(0, np.int32), np.empty((0, 4, 4)), 0, str(error))
     chains = np.array([index for index, _ in copies], np.int32)

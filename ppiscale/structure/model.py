@@ -46,6 +46,7 @@ class Chain:
     uniprot_id: str | None
     atoms: slice
     residues: slice
+    lacks_side_chains: bool  # a Cα trace or a poly-alanine model
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,23 @@ import codecs
 import io
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import groupby
 
 import gemmi
 from isal import igzip, igzip_lib
 
 from ppiscale.errors import StructureError
+from ppiscale.structure.slices import append_atoms, split_atoms
 
 # The archive's largest entry is about 0.5 GB of text.
 MAX_TEXT_BYTES = 2 * 1024**3
 
-EXPANDED_ASSEMBLY_NAME = re.compile(r"(-assembly\d+\.b?cif|\.pdb\d+)(\.gz)?$", re.IGNORECASE)
+EXPANDED_ASSEMBLY_NAME = re.compile(r"(-assembly-?\d+\.b?cif|\.pdb\d+)(\.gz)?$", re.IGNORECASE)
 FIRST_COORDINATE = re.compile(rb"\n(?:ATOM  |HETATM)")
+END_RECORD = re.compile(rb"\nEND\s")
+SIMULATION_WATERS = ("SOL", "TIP", "TIP3", "SPC")
 # Before 1996, columns 73-80 held the entry's id and a line number (1GDR).
 NUMBERED_LINE = re.compile(rb"HEADER.{56}(\w{4}) {6}\1 *\d")
 
@@ -46,6 +51,8 @@ def parse_with_header(data: bytes, name: str) -> Parsed:
     if not any(len(model) for model in parsed.structure):
         factors = parsed.block is not None and parsed.block.find_values("_refln.index_h")
         cause = "it holds structure factors" if factors else "it is not a structure file, or is truncated"
+        if parsed.block is not None and parsed.block.find_values("_atom_site.Cartn_x"):
+            cause = "_atom_site lacks one of id, type_symbol, label_alt_id, label_asym_id or a residue number"
         raise StructureError(f"{name}: no atoms: {cause}")
     parsed.structure.setup_entities()
     return parsed
@@ -72,15 +79,23 @@ def _parse_text(text: bytes) -> Parsed:
     if width < 80:
         structure = gemmi.read_pdb_string(text, max_line_length=width)
     else:
-        structure = gemmi.read_structure_string(
-            text, merge_chain_parts=False, format=gemmi.CoorFormat.Detect, save_doc=document
-        )
+        first, later = split_atoms(text)
+        structure = _read(first, document)
+        for piece in later:
+            append_atoms(structure, _read(piece, None))
     if len(document):
         structure.merge_chain_parts()
+        if not structure.spacegroup_hm:
+            structure.spacegroup_hm = gemmi.cif.as_string(
+                document[0].find_value("_space_group.name_H-M_alt") or ""
+            )
         return Parsed(structure, document[0], "")
     if len(structure) and _repeats_chains(structure[0]):
         structure = gemmi.read_pdb_string(text, max_line_length=width, split_chain_on_ter=True)
+    for name in SIMULATION_WATERS:
+        structure.rename_residues(name, "HOH")
     for model in structure:
+        split_chains(model, lambda residue: residue.segment)
         rename_repeated_chains(model)
     structure.merge_chain_parts()
     start = FIRST_COORDINATE.search(text)
@@ -88,7 +103,14 @@ def _parse_text(text: bytes) -> Parsed:
     if "\nREVDAT" in header and text.rfind(b"\nEND") < text.rfind(b"\nATOM"):
         # The legacy format has no syntax to break, but the archive's files always close with END.
         raise ValueError("it is truncated: the END record is missing")
+    if text.rfind(b"\nATOM") > (end.start() if (end := END_RECORD.search(text)) else len(text)):
+        raise ValueError("atoms follow its END record; give each structure a file of its own")
     return Parsed(structure, None, "\n".join(line[:width] for line in header.splitlines()))
+
+
+def _read(text: bytes, document: gemmi.cif.Document | None) -> gemmi.Structure:
+    detect = gemmi.CoorFormat.Detect
+    return gemmi.read_structure_string(text, merge_chain_parts=False, format=detect, save_doc=document)
 
 
 def _repeats_chains(model: gemmi.Model) -> bool:
@@ -98,6 +120,20 @@ def _repeats_chains(model: gemmi.Model) -> bool:
         if not chain.name or len(set(atoms)) < len(atoms):
             return True
     return False
+
+
+def split_chains(model: gemmi.Model, key: Callable[[gemmi.Residue], str]) -> None:
+    """Start a new part of a chain wherever `key` changes, as between CHARMM's segments."""
+    for index in reversed(range(len(model))):
+        chain = model[index]
+        if len(chain) and key(chain[0]) != key(chain[-1]):
+            parts = []
+            for name, residues in groupby(chain, key):
+                parts.append(gemmi.Chain(chain.name or name))
+                parts[-1].append_residues(list(residues))
+            del model[index]
+            for offset, part in enumerate(parts):
+                model.add_chain(part, index + offset)
 
 
 def rename_repeated_chains(model: gemmi.Model) -> None:

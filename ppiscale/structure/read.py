@@ -8,7 +8,7 @@ import numpy as np
 
 from ppiscale.errors import StructureError
 from ppiscale.structure import header
-from ppiscale.structure.chemistry import describe_atoms, residue_codes, residue_letter
+from ppiscale.structure.chemistry import describe_atoms, lacks_side_chains, residue_codes, residue_letter
 from ppiscale.structure.crystal import read_crystal
 from ppiscale.structure.deposited import NUCLEIC_ACID, read_assemblies
 from ppiscale.structure.model import Atoms, Chain, Crystal, Metadata, Residues, Structure
@@ -18,12 +18,15 @@ from ppiscale.structure.parse import (
     parse,
     parse_with_header,
     rename_repeated_chains,
+    split_chains,
 )
 from ppiscale.structure.sequences import merge_copies
 
 __all__ = ["parse", "read_structure"]
 
 MAX_COORDINATE = 1e5  # Å
+WITHOUT_ALTLOC = gemmi.Selection("/*/*/*/*:")
+MAX_REPEATED_ATOMS = 30  # a few residues, as in old files with unmarked microheterogeneity
 PEPTIDES = (gemmi.PolymerType.PeptideL, gemmi.PolymerType.PeptideD)
 
 
@@ -60,7 +63,7 @@ def _convert(parsed: Parsed, expanded: bool) -> Structure:
     del structure[1:]
     structure.remove_ligands_and_waters()
     structure.remove_hydrogens()
-    structure.remove_alternative_conformations()
+    _keep_one_conformer(structure)
     structure.assign_label_seq_id(False)
     proteins, nucleic_acids = _split_polymers(parsed)
     atoms, residues = _arrays(structure, proteins)
@@ -85,6 +88,18 @@ def _convert(parsed: Parsed, expanded: bool) -> Structure:
         no_lattice_reason=crystal if isinstance(crystal, str) else None,
         no_b_reason=_no_b_reason(parsed, metadata, atoms, residues, predicted, has_lattice),
     )
+
+
+def _keep_one_conformer(structure: gemmi.Structure) -> None:
+    """gemmi takes any repeated residue number for an alternative, which would silently drop whole chains."""
+    model = structure[0]
+    split_chains(model, lambda residue: residue.subchain)
+    without_altloc = model.count_atom_sites(WITHOUT_ALTLOC)
+    structure.remove_alternative_conformations()
+    if (lost := without_altloc - model.count_atom_sites(WITHOUT_ALTLOC)) > MAX_REPEATED_ATOMS:
+        raise ValueError(
+            f"{lost} atoms repeat a residue number within their chain; give each chain its own id"
+        )
 
 
 def _join_models(structure: gemmi.Structure) -> None:
@@ -177,6 +192,7 @@ def _chains(parsed: Parsed, proteins: list[_Protein], residues: Residues) -> lis
     chains = []
     for protein, stop in sorted(zip(proteins, stops, strict=True), key=lambda pair: pair[0].id):
         start = stop - len(protein.residues)
+        first, last = int(residues.first_atom[start]), int(residues.first_atom[stop])
         key = protein.id if parsed.block is None else protein.entity_id
         chains.append(
             Chain(
@@ -186,8 +202,9 @@ def _chains(parsed: Parsed, proteins: list[_Protein], residues: Residues) -> lis
                 sequence=protein.sequence,
                 description=descriptions.get(key) or None,
                 uniprot_id=accessions.get(key) or None,
-                atoms=slice(int(residues.first_atom[start]), int(residues.first_atom[stop])),
+                atoms=slice(first, last),
                 residues=slice(start, stop),
+                lacks_side_chains=lacks_side_chains(residues.code[start:stop], last - first),
             )
         )
     return chains

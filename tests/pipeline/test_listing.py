@@ -122,3 +122,9 @@ def test_a_source_without_structures_is_an_error(tmp_path, source, cause):
     make(tmp_path, "m/notes.txt", "m/1abc-sf.cif.gz", "good/one.pdb")
     with pytest.raises(PpiscaleError, match=cause):
         listed(tmp_path, "good", source)
+
+
+def test_a_users_folder_names_and_prediction_files_are_not_mistaken(tmp_path):
+    models = ["pdb/2xyz.pdb", "monomers/a.pdb", "status/b.pdb", "fold/job_model.cif"]
+    make(tmp_path, *models, "fold/job_confidences.json", "fold/job_data.json", "fold/config.json")
+    assert sorted(listed(tmp_path).values()) == sorted(models)

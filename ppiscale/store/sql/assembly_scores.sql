@@ -19,6 +19,7 @@ weighed AS (
             WHEN clashing_interface_id IS NOT NULL THEN NULL
             WHEN no_lattice_reason IS NOT NULL THEN 'there is no lattice to compare it with, as ' || no_lattice_reason
             WHEN n_nucleic_acids > 0 AND (pieces > 1 OR p_holds < 0.5) THEN 'nucleic acid may hold it together'
+            WHEN list_has_any(chains, traces) THEN 'the model lacks side chains'
             WHEN longest_chain < 20 THEN 'the entry has only short peptides'
         END AS abstention,
         CASE
@@ -32,7 +33,10 @@ weighed AS (
     FROM assemblies
     JOIN assembly_evidence USING (entry_id, assembly_id)
     JOIN (SELECT entry_id, no_lattice_reason FROM entries) USING (entry_id)
-    JOIN (SELECT entry_id, max(n_residues) AS longest_chain FROM chains GROUP BY ALL) USING (entry_id)
+    JOIN (
+        SELECT entry_id, max(n_residues) AS longest_chain, list(chain) FILTER (lacks_side_chains) AS traces
+        FROM chains GROUP BY ALL
+    ) USING (entry_id)
 )
 SELECT weighed.*,
     CASE

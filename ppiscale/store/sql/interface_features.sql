@@ -1,6 +1,6 @@
 -- Densities are per buried atom, so `area` enters only through `small_area` and `lattice_area`.
 SELECT
-    entry_id, interface_id, type_id, alternatives,
+    entry_id, interface_id, type_id, alternatives, lacks_side_chains,
     n_fully_buried_atoms / n_buried_atoms AS fully_buried_atoms,
     n_core_residues / n_buried_atoms AS core_residues,
     n_hydrogen_bonds / n_buried_atoms AS hydrogen_bonds,

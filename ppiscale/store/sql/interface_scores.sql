@@ -4,6 +4,7 @@ FROM (
         entry_id, interface_id, type_id,
         CASE
             WHEN alternatives THEN -12
+            WHEN lacks_side_chains THEN NULL
             WHEN b_contrast IS NULL THEN ${biological_without_b}
             ELSE ${biological}
         END AS log_odds

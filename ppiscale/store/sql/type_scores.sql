@@ -1,6 +1,7 @@
 WITH alone AS (
     -- Decimals add up exactly, so the order of the rows leaves no trace.
-    SELECT entry_id, type_id, avg(log_odds::DECIMAL(18, 9)) AS log_odds,
+    -- Without side chains only the area is left to rank the candidates by.
+    SELECT entry_id, type_id, coalesce(avg(log_odds::DECIMAL(18, 9)), 3.5 * ln(max(area) / 500)) AS log_odds,
         max(avidity) AS avidity, max(builds_on) AS builds_on, bool_or(n_disulfides > 0 AND closes) AS covalent
     FROM interface_scores
     JOIN interfaces USING (entry_id, interface_id, type_id)

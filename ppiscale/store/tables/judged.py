@@ -38,6 +38,7 @@ INTERFACE_FEATURES = View(
         INTERFACE_ID,
         TYPE_ID,
         Column("alternatives", BOOL, "The chains take each other's place."),
+        Column("lacks_side_chains", BOOL, "One side has none."),
         Column("fully_buried_atoms", DOUBLE, "`n_fully_buried_atoms` per buried atom."),
         Column("core_residues", DOUBLE, "`n_core_residues` per buried atom."),
         Column("hydrogen_bonds", DOUBLE, "`n_hydrogen_bonds` per buried atom."),
