@@ -1,6 +1,7 @@
 """One batch's work, done inside the sandbox: compute each item, then write one part for each table."""
 
 import fcntl
+import gc
 import math
 import os
 import pickle
@@ -109,6 +110,7 @@ def _set_up(setup: Callable[[], object]) -> None:
         except BlockingIOError:
             fcntl.flock(lock, fcntl.LOCK_SH)
         setup()
+    gc.freeze()  # numba's many objects would otherwise be walked again and again
 
 
 def serve(descriptor: int) -> None:

@@ -23,6 +23,8 @@ from ppiscale.store.manifest import Part
 POLL_SECONDS = 0.1
 SETUP_SECONDS = 3600.0  # for the work between items: compiling kernels, loading databases, writing parts
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Without these, glibc returns each entry's memory to the kernel and faults it in again for the next.
+KEEP_HEAP = {"MALLOC_TRIM_THRESHOLD_": str(48 * 2**20), "MALLOC_MMAP_THRESHOLD_": str(16 * 2**20)}
 
 
 class Limits(NamedTuple):
@@ -62,7 +64,10 @@ class Sandbox:
                 ],
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
-                env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+                env=os.environ
+                | ONE_THREAD
+                | KEEP_HEAP
+                | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             )
         self.pipe = Connection(ours.detach())
         self.gauge = psutil.Process(self.process.pid)

@@ -12,7 +12,7 @@ import gemmi
 from isal import igzip, igzip_lib
 
 from ppiscale.errors import StructureError
-from ppiscale.structure.slices import append_atoms, split_atoms
+from ppiscale.structure.slices import append_atoms, split_atoms, without_anisotropy
 
 # The archive's largest entry is about 0.5 GB of text.
 MAX_TEXT_BYTES = 2 * 1024**3
@@ -33,7 +33,7 @@ class Parsed:
 
 
 def parse(data: bytes, name: str) -> gemmi.Structure:
-    """The whole file, with ligands, waters and every model. `name` serves for messages."""
+    """Every model, with ligands and waters but without anisotropic B. `name` serves for messages."""
     return parse_with_header(data, name).structure
 
 
@@ -79,7 +79,7 @@ def _parse_text(text: bytes) -> Parsed:
     if width < 80:
         structure = gemmi.read_pdb_string(text, max_line_length=width)
     else:
-        first, later = split_atoms(text)
+        first, later = split_atoms(without_anisotropy(text))
         structure = _read(first, document)
         for piece in later:
             append_atoms(structure, _read(piece, None))

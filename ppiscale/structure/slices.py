@@ -1,7 +1,7 @@
-"""Parse a giant mmCIF file in slices.
+"""Hand gemmi less mmCIF text at a time.
 
-gemmi holds 32 bytes for each value of `_atom_site` and doubles that store as it grows, which takes over
-4 GB for four million atoms. Its finished structure is a tenth of that.
+gemmi holds 32 bytes for each value of a loop and doubles that store as it grows, which takes over 4 GB for
+four million atoms. Its finished structure is a tenth of that.
 """
 
 import re
@@ -13,6 +13,16 @@ import gemmi
 SLICE_BYTES = 48 * 1024**2
 ATOM_LOOP = re.compile(rb"\nloop_\s+(?:_atom_site\.\S+\s+)+(?=ATOM |HETATM )")
 ATOM_ROW, LOOP_END = re.compile(rb"\n(?:ATOM|HETATM) "), re.compile(rb"\n(?:#|loop_|_|data_)")
+
+
+def without_anisotropy(text: bytes) -> bytes:
+    """Nothing reads this loop, and it is an eighth of the archive's parsing."""
+    start = text.find(b"\nloop_\n_atom_site_anisotrop.")
+    stop = text.find(b"\n#", start) if start >= 0 else -1
+    if stop < 0:
+        return text
+    last_tag = text.rfind(b"\n_", start, stop)
+    return text[:start] + text[stop:] if text.startswith(b"\n_atom_site_anisotrop.", last_tag) else text
 
 
 def split_atoms(text: bytes) -> tuple[bytes, Iterator[bytes]]:

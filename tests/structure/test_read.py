@@ -218,6 +218,13 @@ def test_reading_in_slices_changes_nothing(monkeypatch, pdb_id):
     assert (parse.parse(data, "").make_pdb_string(), tables_of(data)) == whole
 
 
+def test_only_the_anisotropy_loop_is_skipped():
+    loop, after = b"\nloop_\n_atom_site_anisotrop.id\n1\n2", b"\n_cell.length_a 5"
+    assert slices.without_anisotropy(b"data_x" + loop + b"\n#" + after) == b"data_x\n#" + after
+    for kept in (loop + after + b"\n#", loop + after):
+        assert slices.without_anisotropy(b"data_x" + kept) == b"data_x" + kept
+
+
 def test_a_gzip_bomb_is_refused(monkeypatch):
     monkeypatch.setattr(parse, "MAX_TEXT_BYTES", 1 << 20)
     with pytest.raises(StructureError, match="limit of 1 MB"):
