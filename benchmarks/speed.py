@@ -87,9 +87,8 @@ def against_biojava(program: str, files: list[Path], our_ratio: float) -> None:
     log = subprocess.run([program, *sample], capture_output=True, text=True, check=True).stderr
     seconds = float(re.findall(r"cpu_seconds ([\d.]+)", log)[-1])
     ratio = seconds / read_seconds(sample)
-    print(
-        f"BioJava: {seconds / len(sample):.2f} s an entry, {ratio:.0f} times gemmi, {ratio / our_ratio:.0f} times ppiscale"
-    )
+    print(f"BioJava: {seconds / len(sample):.2f} s an entry, {ratio:.0f} times gemmi")
+    print(f"BioJava takes {ratio / our_ratio:.0f} times as long as ppiscale")
 
 
 def one_large_file(file: Path) -> None:

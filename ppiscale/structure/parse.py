@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 import gemmi
 from isal import igzip, igzip_lib
@@ -21,6 +22,7 @@ EXPANDED_ASSEMBLY_NAME = re.compile(r"(-assembly-?\d+\.b?cif|\.pdb\d+)(\.gz)?$",
 FIRST_COORDINATE = re.compile(rb"\n(?:ATOM  |HETATM)")
 END_RECORD = re.compile(rb"\nEND\s")
 SIMULATION_WATERS = ("SOL", "TIP", "TIP3", "SPC")
+UNREADABLE: Any = (RuntimeError, ValueError, IndexError, KeyError, OSError, igzip_lib.IsalError)
 # Before 1996, columns 73-80 held the entry's id and a line number (1GDR).
 NUMBERED_LINE = re.compile(rb"HEADER.{56}(\w{4}) {6}\1 *\d")
 
@@ -45,7 +47,7 @@ def parse_with_header(data: bytes, name: str) -> Parsed:
         parsed = _parse_text(_binary_cif_to_text(text) if b"\xaadataBlocks" in text[:200] else text)
     except EOFError as error:
         raise StructureError(f"{name}: the gzip stream is truncated") from error
-    except (RuntimeError, ValueError, IndexError, KeyError, OSError, igzip_lib.IsalError) as error:
+    except UNREADABLE as error:
         cause = " ".join(str(error).replace("string:", "line ", 1).split())
         raise StructureError(f"{name}: cannot be read as a structure: {cause}") from error
     if not any(len(model) for model in parsed.structure):
