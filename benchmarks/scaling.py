@@ -68,12 +68,12 @@ def giant(source: Path, scratch: Path) -> None:
     spacing = whole.calculate_box().get_size()
     n_copies = -(-GIANT_ATOMS // proteins.count_atom_sites())
     built = gemmi.Model(1)
-    for number, cell in enumerate(itertools.islice(itertools.product(range(20), repeat=3), n_copies)):
+    for cell in itertools.islice(itertools.product(range(20), repeat=3), n_copies):
         copy = proteins.clone()
         shift = gemmi.Vec3(*(step * size for step, size in zip(cell, spacing.tolist(), strict=True)))
         copy.transform_pos_and_adp(gemmi.Transform(gemmi.Mat33(), shift))
         for chain in copy:
-            chain.name = f"{chain.name}x{number}"
+            chain.name = str(len(built))
             built.add_chain(chain)
     whole[0] = built
     whole.setup_entities()

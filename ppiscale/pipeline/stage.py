@@ -86,7 +86,7 @@ class Run:
         self.versions[name] = repr(signature)
         yield step
         if step.removed:
-            self.journal.open.append(Receipt(name, column_names(tables), dict.fromkeys(step.removed), {}))
+            self.journal.record(Receipt(name, column_names(tables), dict.fromkeys(step.removed), {}))
         self.journal.close_layer()
 
 

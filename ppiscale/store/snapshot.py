@@ -80,8 +80,6 @@ class Snapshot:
                 f"SET memory_limit = '{WRITER_MEMORY}'; SET temp_directory = {literal(spill)};"
                 "SET threads = least(current_setting('threads'), 4); SET enable_external_file_cache = false"
             )
-            # Arrow's allocator would otherwise keep the last query's pages while this one takes its own.
-            pa.default_memory_pool().release_unused()
             yield
 
     def is_cached(self, view: View, models_dir: str | Path | None) -> bool:
