@@ -19,7 +19,7 @@ from ppiscale.store.tables.support import FAMILY_ENTRIES, FAMILY_INTERFACES, SUP
 
 SUPPORT_VERSION = 1  # raise this when a change alters the rows
 ENTRIES_PER_QUERY = 10_000
-SECONDS_PER_ENTRY = 1e-3  # more than it takes, to keep a batch small in the driver's memory
+SECONDS_PER_ENTRY = 2e-3  # more than it takes, to keep a batch small in the driver's memory
 
 
 def run_stage(run: Run, parameters: SupportParameters) -> None:

@@ -15,7 +15,7 @@ from ppiscale.store.sqltext import identifier, literal, select_list
 from ppiscale.store.thresholds import load_thresholds
 from ppiscale.store.views import Connection, create_catalogue, names_in, new_connection, view_signature
 
-WRITER_MEMORY = "384MB"  # DuckDB's share of the driver; past it, DuckDB spills to a temporary folder
+WRITER_MEMORY = "256MB"  # DuckDB's share of the driver; past it, DuckDB spills to a temporary folder
 
 
 class Snapshot:
