@@ -47,7 +47,10 @@ def time_reads(store: Path, ids: list[str]) -> None:
                 assert len(connection.sql(text).to_arrow_table()) or "WHERE" in sql
 
         def in_shell(number: int, sql: str = sql) -> None:
-            measure_command("query", "--store", store, "--format", "csv", sql.format(ids[number]))
+            command = ["query", "--store", store, "--format", "csv", sql.format(ids[number])]
+            subprocess.run(
+                [sys.executable, "-m", "ppiscale", *command], stdout=subprocess.DEVNULL, check=True
+            )
 
         print(
             f"{name}: {median_seconds(in_python):.2f} s to open and query; "

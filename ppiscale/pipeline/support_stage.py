@@ -9,6 +9,8 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import partial
 
+import pyarrow as pa
+
 from ppiscale.pipeline.stage import Run, digest
 from ppiscale.pipeline.support_evidence import EVIDENCE
 from ppiscale.pipeline.support_families import Family, family_rows, load_families, text_table, warm_up
@@ -54,27 +56,37 @@ def _stamp_store(run: Run, signature: object, wanted: Mapping[str, str]) -> None
         step.write({})
 
 
-def _update_families(
-    run: Run, members: Mapping[str, Member], measured: Mapping[str, str], parameters: SupportParameters
-) -> tuple[dict[str, list[str]], set[str]]:
-    """Returns each family's entries, and the entries of the families that failed."""
+def _family_inputs(
+    run: Run, members: Mapping[str, Member], measured: Mapping[str, str]
+) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """Each family's entries, and a stamp of all that its rows depend on."""
     # A sequence's columns depend on its path to the root, and on nothing else.
     paths: dict[str | None, str] = {None: ""}
     for key, member in members.items():
         paths[key] = digest(key, member.protein_id, paths[member.parent(key)])
-    entries_of, inputs = defaultdict(list), {}
+    entries_of, inputs = defaultdict(list), defaultdict(list)
     held = run.query("SELECT entry_id, list(DISTINCT sequence_id) FROM chains GROUP BY 1 ORDER BY 1")
-    for entry_id, keys in zip(held[0].to_pylist(), held[1].to_pylist(), strict=True):
-        if known := sorted(key for key in keys if key in members):
-            inputs[entry_id] = digest(entry_id, measured[entry_id], [paths[key] for key in known])
-        for family_id in {members[key].family_id for key in known}:
-            entries_of[family_id].append(entry_id)
+    for batch in held.to_batches(ENTRIES_PER_QUERY):
+        for entry_id, keys in zip(batch[0].to_pylist(), batch[1].to_pylist(), strict=True):
+            known = sorted(key for key in keys if key in members)
+            stamp = digest(entry_id, measured[entry_id], [paths[key] for key in known])
+            for family_id in {members[key].family_id for key in known}:
+                entries_of[family_id].append(entry_id)
+                inputs[family_id].append(stamp)
+    return entries_of, {key: digest(stamps) for key, stamps in inputs.items()}
+
+
+def _update_families(
+    run: Run, members: Mapping[str, Member], measured: Mapping[str, str], parameters: SupportParameters
+) -> tuple[dict[str, list[str]], set[str]]:
+    """Returns each family's entries, and the entries of the families that failed."""
+    entries_of, wanted = _family_inputs(run, members, measured)
 
     def payloads(keys: list[str]) -> dict[str, Family]:
+        pa.default_memory_pool().release_unused()  # the last batch's, or the driver holds both
         entries = {entry_id for key in keys for entry_id in entries_of[key]}
         return load_families(lambda sql, given: run.query(sql, entries, given), keys, members)
 
-    wanted = {key: digest([inputs[entry_id] for entry_id in entries]) for key, entries in entries_of.items()}
     signature = (SUPPORT_VERSION, SEARCH_VERSION, parameters)
     with run.step("families", (FAMILY_ENTRIES, FAMILY_INTERFACES), signature, wanted) as step:
         work = partial(family_rows, parameters=parameters)

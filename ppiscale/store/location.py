@@ -35,7 +35,7 @@ def filesystem(location: str) -> tuple[Any, str]:
     try:
         return fsspec.core.url_to_fs(location, **({"use_listings_cache": False} if is_url(location) else {}))
     except ImportError as error:
-        hint = "pip install 'ppiscale[s3]'" if location.startswith("s3") else str(error)
+        hint = "pip install '.[s3]'" if location.startswith("s3") else str(error)
         raise PpiscaleError(f"{location}: this kind of URL needs another package: {hint}") from error
     except ValueError as error:
         raise PpiscaleError(f"{location}: {error}") from error

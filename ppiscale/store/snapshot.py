@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 
 from ppiscale.store.declare import Table, View
@@ -15,7 +16,7 @@ from ppiscale.store.sqltext import identifier, literal, select_list
 from ppiscale.store.thresholds import load_thresholds
 from ppiscale.store.views import Connection, create_catalogue, names_in, new_connection, view_signature
 
-WRITER_MEMORY = "256MB"  # DuckDB's share of the driver; past it, DuckDB spills to a temporary folder
+WRITER_MEMORY = "192MB"  # DuckDB's share of the driver; past it, DuckDB spills to a temporary folder
 
 
 class Snapshot:
@@ -63,7 +64,11 @@ class Snapshot:
         with self.connect(names_in(sql), entries=entries) as connection, self.bounded(connection):
             for name, rows in (given or {}).items():
                 connection.register(name, rows)
-            return connection.sql(sql).to_arrow_table()
+            try:
+                return connection.sql(sql).to_arrow_table()
+            except duckdb.OutOfMemoryException:  # lists cannot spill, and a finished run beats a small one
+                connection.execute("RESET memory_limit")
+                return connection.sql(sql).to_arrow_table()
 
     def bare_connection(self) -> Connection:
         connection = new_connection()

@@ -137,3 +137,10 @@ def test_a_second_writer_is_refused(tmp_path):
     with open_draft(tmp_path), pytest.raises(PpiscaleError, match=r"locked by another writer \(process \d+"):
         put(tmp_path, {"a": [1]})
     put(tmp_path, {"a": [1]})
+
+
+def test_a_query_too_large_for_the_writers_share_still_finishes(tmp_path, monkeypatch):
+    monkeypatch.setattr("ppiscale.store.snapshot.WRITER_MEMORY", "4MB")
+    with open_draft(tmp_path) as draft:
+        rows = draft.query("SELECT len(list(range::VARCHAR)) AS n FROM range(2_000_000)")
+    assert rows["n"].to_pylist() == [2_000_000]
