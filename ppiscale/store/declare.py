@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 TEXT, BOOL, DATE = pa.string(), pa.bool_(), pa.date32()
-INT, BIGINT, FLOAT, DOUBLE = pa.int32(), pa.int64(), pa.float32(), pa.float64()
+INT, FLOAT, DOUBLE = pa.int32(), pa.float32(), pa.float64()
 INTS, DOUBLES, TEXTS = pa.list_(INT), pa.list_(DOUBLE), pa.list_(TEXT)
 
 Columns = Mapping[str, Sequence[Any] | np.ndarray]
