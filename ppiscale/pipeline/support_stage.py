@@ -68,7 +68,8 @@ def _family_inputs(
     held = run.query("SELECT entry_id, list(DISTINCT sequence_id) FROM chains GROUP BY 1 ORDER BY 1")
     for batch in held.to_batches(ENTRIES_PER_QUERY):
         for entry_id, keys in zip(batch[0].to_pylist(), batch[1].to_pylist(), strict=True):
-            known = sorted(key for key in keys if key in members)
+            if not (known := sorted(key for key in keys if key in members)):
+                continue
             stamp = digest(entry_id, measured[entry_id], [paths[key] for key in known])
             for family_id in {members[key].family_id for key in known}:
                 entries_of[family_id].append(entry_id)

@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from building import ball, trace
+from building import as_pdb, example
 from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
@@ -47,8 +47,11 @@ def test_without_negatives_three_quarters_of_the_positives_pass():
 def train_on(tmp_path):
     (tmp_path / "dimers").mkdir()
     for number in range(6):
-        chains = {"A": ball(seed=number), "B": ball(centre=(17 + number % 2 * 2, 0, 0))}
-        (tmp_path / "dimers" / f"d{number}.pdb").write_bytes(trace(chains))
+        structure = example("4zhl")
+        for residue in structure[0][1]:
+            for atom in residue:
+                atom.pos.x += number % 2 + number / 10
+        (tmp_path / "dimers" / f"d{number}.pdb").write_bytes(as_pdb(structure))
 
     def invoke(text):
         (tmp_path / "labels.csv").write_text(text)
@@ -86,7 +89,7 @@ def test_users_can_refit_on_dimers_alone_and_use_the_result(train_on, tmp_path):
             "p_biological"
         ]
 
-    assert p_biological("d0.pdb") != p_biological("d1.pdb")
+    assert p_biological("d0.pdb") > p_biological("d1.pdb")
     assert load_model("biological", tmp_path / "out") != load_model("biological")
 
 
