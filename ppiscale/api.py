@@ -31,6 +31,7 @@ class Entry:
     method: str | None
     resolution: float | None
     space_group: str | None
+    n_models: int
     no_lattice_reason: str | None
     no_b_reason: str | None
     search_cut_short: bool | None

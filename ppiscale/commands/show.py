@@ -48,6 +48,7 @@ def _print(result: "Audit") -> None:
     facts = [entry.method, entry.resolution and f"{entry.resolution:.2f} Å", entry.space_group]
     notes = {
         "Skipped": entry.message,
+        "Models": entry.n_models > 1 and f"only the first of {entry.n_models} is read",
         "No lattice": entry.no_lattice_reason,
         "No B features": entry.no_b_reason,
     }

@@ -58,6 +58,7 @@ def measure_structure(structure: Structure, parameters: GeometryParameters) -> d
         "cell": crystal and crystal.cell,
         "n_chains": len(structure.chains),
         "n_atoms": len(structure.atoms.b),
+        "n_models": structure.n_models,
     }
     if not structure.chains:
         return {"entries": _columns([entry | {"status": "skipped", "message": "no protein chain"}])}

@@ -92,5 +92,6 @@ class Structure:
     chains: list[Chain]
     crystal: Crystal | None
     assemblies: list[Assembly]
+    n_models: int  # alternatives, of which the first is kept
     no_lattice_reason: str | None
     no_b_reason: str | None  # why the B column holds no usable B-factors

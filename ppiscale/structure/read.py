@@ -11,6 +11,7 @@ from ppiscale.structure import header
 from ppiscale.structure.chemistry import describe_atoms, lacks_side_chains, residue_codes, residue_letter
 from ppiscale.structure.crystal import read_crystal
 from ppiscale.structure.deposited import NUCLEIC_ACID, read_assemblies
+from ppiscale.structure.ligands import trailing_ligands
 from ppiscale.structure.model import Atoms, Chain, Crystal, Metadata, Residues, Structure
 from ppiscale.structure.parse import (
     EXPANDED_ASSEMBLY_NAME,
@@ -58,8 +59,9 @@ def read_structure(data: bytes, name: str) -> Structure:
 def _convert(parsed: Parsed, expanded: bool) -> Structure:
     structure = parsed.structure
     metadata = header.read_metadata(parsed)
-    if expanded and len(structure) > 1 and "NMR" not in (metadata.method or ""):
+    if joined := expanded and len(structure) > 1 and "NMR" not in (metadata.method or ""):
         _join_models(structure)
+    n_models = 1 if joined else len(structure)
     del structure[1:]
     structure.remove_ligands_and_waters()
     structure.remove_hydrogens()
@@ -85,6 +87,7 @@ def _convert(parsed: Parsed, expanded: bool) -> Structure:
         chains,
         crystal if isinstance(crystal, Crystal) else None,
         [] if expanded else read_assemblies(parsed, chain_index),
+        n_models=n_models,
         no_lattice_reason=crystal if isinstance(crystal, str) else None,
         no_b_reason=_no_b_reason(parsed, metadata, atoms, residues, predicted, has_lattice),
     )
@@ -132,6 +135,8 @@ def _split_polymers(parsed: Parsed) -> tuple[list[_Protein], list[str]]:
                     sequences[key] = "".join([residue_letter(name.partition(",")[0]) for name in listed])
                 chain_id = chain.name if chain.name not in taken else f"{chain.name}-{span.subchain_id()}"
                 taken.add(chain_id)
+                for ligand in trailing_ligands(span, entity):
+                    del ligand[:]
                 proteins.append(_protein(chain_id, span, key, sequences[key]))
             else:
                 unwanted.append(range(start, stop))

@@ -134,7 +134,21 @@ def test_biounit_models_are_copies_and_have_no_lattice():
     data = CELL.encode() + b"".join(models)
     expanded = read_structure(data, "1abc.pdb1")
     assert ([chain.id for chain in expanded.chains], expanded.crystal) == (["A", "A-2"], None)
-    assert len(read_structure(data, "1abc.pdb").chains) == 1
+    ensemble = read_structure(data, "1abc.pdb")
+    assert (len(ensemble.chains), ensemble.n_models, expanded.n_models) == (1, 2, 1)
+
+
+@pytest.mark.parametrize("record", ["ATOM  ", "HETATM"])
+def test_ligands_before_ter_are_no_residues_but_a_cap_is(record):
+    chain = trace({"A": [(3.8 * n, 0, 0) for n in range(8)]}).decode().removesuffix("TER\n")
+    others = [
+        record + atom_line(9, "N", "NH2", "A", 9, (27.9, 0, 0))[6:],
+        record + atom_line(10, "S", "SO4", "A", 10, (10, 5, 0))[6:],
+        "HETATM" + atom_line(11, "CA", "GLU", "A", 11, (20, 5, 0))[6:],
+    ]
+    structure = read_structure("".join([chain, *others, "TER\n"]).encode(), "x.pdb")
+    assert structure.residues.name.tolist() == [b"ALA"] * 8 + [b"NH2"]
+    assert len(structure.atoms.b) == 9
 
 
 def test_line_numbers_in_the_last_columns_1gdr():

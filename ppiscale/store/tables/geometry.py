@@ -54,6 +54,9 @@ ENTRIES = Table(
         Column("cell", DOUBLES, "a, b, c, alpha, beta and gamma; NULL without a lattice.", "Å, °"),
         Column("n_chains", INT, "Protein chains in the file."),
         Column("n_atoms", INT, "Heavy protein atoms analysed."),
+        Column(
+            "n_models", INT, "Models in the file, of which the first is analysed. A biounit's count as one."
+        ),
         Column("no_lattice_reason", TEXT, "Why no lattice was searched; NULL where one was."),
         Column("no_b_reason", TEXT, "Why the B-factor features are NULL; NULL where they are not."),
         Column("search_cut_short", BOOL, "The search for candidate assemblies reached its bound."),
