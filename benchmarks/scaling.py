@@ -1,7 +1,6 @@
 """Scaling with workers, memory over a long run, and the largest entry.
 
-    python benchmarks/scaling.py workers MIRROR    two workers against one
-    python benchmarks/scaling.py memory MIRROR     10,000 entries on two workers
+    python benchmarks/scaling.py workers MIRROR    10,000 entries: two workers against one, and their memory
     python benchmarks/scaling.py giant FILE        4 million atoms, made of copies of FILE's protein chains
 
 The support stage is off: replicated entries would make each family unnaturally large.
@@ -19,7 +18,7 @@ from gauge import Cost, measure_command
 
 from ppiscale.store.connection import open_store
 
-GIANT_ATOMS = 4_000_000
+N_ENTRIES, REPEATS, GIANT_ATOMS = 10_000, 3, 4_000_000
 
 
 def sweep(source: Path, workers: int) -> Cost:
@@ -34,27 +33,20 @@ def sweep(source: Path, workers: int) -> Cost:
         return cost
 
 
-def replicate(source: Path, mirror: Path, n_entries: int) -> Path:
-    seeds = shutil.copytree(source, mirror.with_suffix(".seeds"))
-    link_mirror(sorted(seeds.rglob("*.gz")), mirror, n_entries)
-    return mirror
-
-
 def workers(source: Path, scratch: Path) -> None:
-    mirror, tiny = replicate(source, scratch / "mirror", 2500), replicate(source, scratch / "tiny", 1)
-    sweep(tiny, 1)  # compiles the kernels, if need be
-    start_up, one, two = sweep(tiny, 1).seconds, sweep(mirror, 1).seconds, sweep(mirror, 2).seconds
-    print(f"2,500 entries: {one:.1f} s on one worker, {two:.1f} s on two; one entry {start_up:.1f} s")
-    print(f"speed-up {one / two:.2f}, or {(one - start_up) / (two - start_up):.2f} with start-up aside")
-
-
-def memory(source: Path, scratch: Path) -> None:
-    cost = sweep(replicate(source, scratch / "mirror", 10_000), 2)
-    peaks = [max(cost.worker_mb[: len(cost.worker_mb) * quarter // 4]) for quarter in (1, 2, 3, 4)]
-    print(f"10,000 entries: {cost.seconds:.0f} s, driver {cost.driver_mb:.0f} MB")
-    print(
-        "largest worker with its sandbox, by each quarter's end:", ", ".join(f"{mb:.0f} MB" for mb in peaks)
-    )
+    seeds = sorted(shutil.copytree(source, scratch / "seeds").rglob("*.gz"))
+    link_mirror(seeds, mirror := scratch / "mirror", N_ENTRIES)
+    sweep(seeds[0], 1)  # compiles the kernels, if need be
+    print(f"one entry: {sweep(seeds[0], 1).seconds:.1f} s")
+    for _ in range(REPEATS):  # in turns, because a shared host's speed drifts
+        one, two = sweep(mirror, 1), sweep(mirror, 2)
+        print(
+            f"{N_ENTRIES:,} entries: {one.seconds:.1f} s on one worker, {two.seconds:.1f} s on two: "
+            f"{one.seconds / two.seconds:.2f} times as fast"
+        )
+    peaks = [max(two.worker_mb[: len(two.worker_mb) * quarter // 4]) for quarter in (1, 2, 3, 4)]
+    print(f"driver {two.driver_mb:.0f} MB; the larger worker with its sandbox, by each quarter's end:")
+    print(", ".join(f"{mb:.0f} MB" for mb in peaks))
 
 
 def giant(source: Path, scratch: Path) -> None:
@@ -87,4 +79,4 @@ def giant(source: Path, scratch: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        {"workers": workers, "memory": memory, "giant": giant}[sys.argv[1]](Path(sys.argv[2]), Path(folder))
+        {"workers": workers, "giant": giant}[sys.argv[1]](Path(sys.argv[2]), Path(folder))

@@ -69,10 +69,17 @@ def run_seconds(sources: Sequence[Path], store: Path) -> float:
 
 def sweep(mirror: Path, files: list[Path], scratch: Path) -> float:
     few = files[:: len(files) // START_UP_FILES][:START_UP_FILES]
-    whole = min(run_seconds([mirror], scratch / f"whole{n}") for n in range(REPEATS))
-    start_up = min(run_seconds(few, scratch / f"few{n}") for n in range(REPEATS))
-    n, reading = len(files) - len(few), read_seconds([file for file in files if file not in few])
-    ratio = (whole - start_up) / reading
+    rest = [file for file in files if file not in few]
+    turns = [  # in turns, because a shared host's speed drifts
+        (
+            run_seconds([mirror], scratch / f"whole{n}"),
+            run_seconds(few, scratch / f"few{n}"),
+            read_seconds(rest),
+        )
+        for n in range(REPEATS)
+    ]
+    whole, start_up, reading = map(min, zip(*turns, strict=True))
+    n, ratio = len(rest), (whole - start_up) / reading
     print(f"gemmi.read_structure: {1e3 * reading / n:.1f} ms an entry")
     print(f"ppiscale run: {1e3 * (whole - start_up) / n:.1f} ms an entry, {ratio:.2f} times gemmi")
     print(f"start-up: {start_up:.1f} s of CPU")

@@ -124,14 +124,15 @@ class Step:
         seconds: Callable[[str], float] = lambda key: 0.05,
         setup: Callable[[], object] | None = None,
         keys: Collection[str] | None = None,
+        shortest: float = SHORTEST_BATCH,
     ) -> None:
         """Run `function(payload)` on the workers for each stale key, or for those in `keys`.
 
         `function` returns the key's rows as {table name: columns}, without the key column. `payloads`
         runs on the driver for one batch of keys at a time, and gives each its payload. If `function`
         raises, crashes, hangs or exhausts memory, the key gets the rows of `failed(payload, message)`
-        and is listed in `self.failures`. `seconds` is a key's rough CPU time, for batching. `setup`, a
-        module-level function, runs once in each process and may compile kernels.
+        and is listed in `self.failures`. `seconds` is a key's rough CPU time, and `shortest` a batch's
+        least. `setup`, a module-level function, runs once in each process and may compile kernels.
         """
         import cloudpickle
 
@@ -144,7 +145,7 @@ class Step:
         def next_batch(threads: int) -> tuple[list[str], tuple[bytes, Limits]] | None:
             """Neighbouring keys, so that a part holds a narrow range; fewer near the end, for balance."""
             nonlocal remaining, start
-            target = min(max(remaining / (2 * threads), SHORTEST_BATCH), LONGEST_BATCH)
+            target = min(max(remaining / (2 * threads), shortest), LONGEST_BATCH)
             batch: list[str] = []
             while start < len(ordered) and target > 0 and len(batch) < LARGEST_BATCH:
                 batch.append(key := ordered[start])
@@ -154,7 +155,7 @@ class Step:
             work = Batch(self.run.draft.location, self.tables, function, failed, setup, payloads(batch))
             return batch, (cloudpickle.dumps(work), self.limits)
 
-        self.run.cluster.grow(min(len(ordered), 1 + int(remaining / SHORTEST_BATCH)))
+        self.run.cluster.grow(min(len(ordered), 1 + int(remaining / shortest)))
         with progress(self.name, len(ordered), remaining, self.run.job.quiet) as advance:
             for batch, result in self.run.cluster.map(run_batch, next_batch):
                 self.failures |= result.failures

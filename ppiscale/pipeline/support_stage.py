@@ -11,7 +11,7 @@ from functools import partial
 
 import pyarrow as pa
 
-from ppiscale.pipeline.stage import Run, digest
+from ppiscale.pipeline.stage import LONGEST_BATCH, Run, digest
 from ppiscale.pipeline.support_evidence import EVIDENCE
 from ppiscale.pipeline.support_families import Family, family_rows, load_families, text_table, warm_up
 from ppiscale.pipeline.support_sequences import SEARCH_VERSION, ranked_sequences, stored_links, update_links
@@ -90,9 +90,12 @@ def _update_families(
 
     signature = (SUPPORT_VERSION, SEARCH_VERSION, parameters)
     with run.step("families", (FAMILY_ENTRIES, FAMILY_INTERFACES), signature, wanted) as step:
-        work = partial(family_rows, parameters=parameters)
         step.compute(
-            work, payloads, seconds=lambda key: SECONDS_PER_ENTRY * len(entries_of[key]), setup=warm_up
+            partial(family_rows, parameters=parameters),
+            payloads,
+            seconds=lambda key: SECONDS_PER_ENTRY * len(entries_of[key]),
+            setup=warm_up,
+            shortest=LONGEST_BATCH,  # a family's entries are scattered, so each batch reads every part
         )
     finished = set(run.query("SELECT DISTINCT family_id FROM family_entries")[0].to_pylist())
     return entries_of, {entry_id for key in entries_of.keys() - finished for entry_id in entries_of[key]}

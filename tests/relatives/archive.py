@@ -90,6 +90,13 @@ def family(rng, n_entries, length=150, entries_per_protein=4, n_contacts=2, name
     return entries
 
 
+def as_tables(entries):
+    return {
+        table.name: table.to_arrow({key: rows.get(table.name, {}) for key, rows in entries.items()})
+        for table in GEOMETRY_TABLES
+    }
+
+
 def sweep(store, entries, scheduler=None, stage=support_stage.run_stage, **parameters):
     """Make `entries` the store's content, and bring the support tables up to date."""
     job = make_job(sources=["made up"], store=str(store), quiet=True)
@@ -98,12 +105,7 @@ def sweep(store, entries, scheduler=None, stage=support_stage.run_stage, **param
         with run.step(
             "geometry", GEOMETRY_TABLES, 1, {key: digest(rows) for key, rows in entries.items()}
         ) as step:
-            step.write(
-                {
-                    table.name: table.to_arrow({key: entries[key].get(table.name, {}) for key in step.stale})
-                    for table in GEOMETRY_TABLES
-                }
-            )
+            step.write(as_tables({key: entries[key] for key in step.stale}))
         stage(run, SupportParameters(**parameters))
         draft.manifest.run += 1
         draft.publish()
