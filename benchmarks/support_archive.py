@@ -10,21 +10,14 @@ import resource
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from biotite.sequence.io.fasta import FastaFile
 
 from ppiscale.pipeline import support_stage
-from ppiscale.pipeline.cluster import Cluster
-from ppiscale.pipeline.job import make_job
-from ppiscale.pipeline.stage import Run
 from ppiscale.relatives.parameters import SupportParameters
-from ppiscale.store.draft import open_draft
-from ppiscale.store.journal import Journal
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from relatives import archive
@@ -43,20 +36,13 @@ def made_up_entry(rng: np.random.Generator, sequences: list[str]) -> dict:
     return archive.entry(chains, interfaces, int(rng.integers(1000)))
 
 
-@contextmanager
-def one_run(store: str) -> Iterator[Run]:
-    with open_draft(store) as draft, Cluster(2, None, 60) as cluster:
-        yield Run(
-            make_job(sources=["made up"], store=store, quiet=True), draft, Journal(draft, "job"), cluster
-        )
-        draft.manifest.run += 1
-        draft.publish()
-
-
 def add_entries(store: str, numbers: range, sequences: list[str]) -> None:
     rng, tables = np.random.default_rng(numbers.start), archive.GEOMETRY_TABLES
     wanted = {f"e{number:06d}": "" for number in numbers}
-    with one_run(store) as run, run.step("geometry", tables, 1, wanted, removed=()) as step:
+    with (
+        archive.one_run(store, workers=2) as run,
+        run.step("geometry", tables, 1, wanted, removed=()) as step,
+    ):
         for start in range(0, len(wanted), ENTRIES_PER_PART):
             keys = step.stale[start : start + ENTRIES_PER_PART]
             step.write(archive.as_tables({key: made_up_entry(rng, sequences) for key in keys}), keys)
@@ -64,7 +50,7 @@ def add_entries(store: str, numbers: range, sequences: list[str]) -> None:
 
 def time_stage(store: str) -> str:
     started = time.perf_counter()
-    with one_run(store) as run:
+    with archive.one_run(store, workers=2) as run:
         support_stage.run_stage(run, SupportParameters())
         seconds, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         (counts,) = run.query(

@@ -1,5 +1,7 @@
 """Made-up entries as rows of the geometry tables, and the support stage run on them alone."""
 
+from contextlib import contextmanager
+
 import numpy as np
 
 from ppiscale.pipeline import support_stage
@@ -97,16 +99,22 @@ def as_tables(entries):
     }
 
 
+@contextmanager
+def one_run(store, workers, scheduler=None):
+    """A run with no stages of its own, published when the block ends."""
+    job = make_job(sources=["made up"], store=str(store), quiet=True)
+    with open_draft(store) as draft, Cluster(workers, scheduler, 60) as cluster:
+        yield Run(job, draft, Journal(draft, "job"), cluster)
+        draft.manifest.run += 1
+        draft.publish()
+
+
 def sweep(store, entries, scheduler=None, stage=support_stage.run_stage, **parameters):
     """Make `entries` the store's content, and bring the support tables up to date."""
-    job = make_job(sources=["made up"], store=str(store), quiet=True)
-    with open_draft(store) as draft, Cluster(None if scheduler else 1, scheduler, 60) as cluster:
-        run = Run(job, draft, Journal(draft, "job"), cluster)
+    with one_run(store, None if scheduler else 1, scheduler) as run:
         with run.step(
             "geometry", GEOMETRY_TABLES, 1, {key: digest(rows) for key, rows in entries.items()}
         ) as step:
             step.write(as_tables({key: entries[key] for key in step.stale}))
         stage(run, SupportParameters(**parameters))
-        draft.manifest.run += 1
-        draft.publish()
     return run
