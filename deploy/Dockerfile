@@ -1,5 +1,5 @@
 # From the root of the checkout: docker build -f deploy/Dockerfile -t ppiscale .
-FROM python:3.12-slim
+FROM python:3.14-slim
 
 # Debian drops old versions from its archive, so a pinned rsync would soon stop the build.
 # hadolint ignore=DL3008
