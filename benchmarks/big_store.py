@@ -20,11 +20,12 @@ from unittest import mock
 import numpy as np
 import pyarrow as pa
 
-from ppiscale.pipeline.run import run
-from ppiscale.pipeline.stage import Step
+from ppiscale.catalogue.connection import open_snapshot
+from ppiscale.catalogue.declared import CATALOGUE
+from ppiscale.engine.steps import Step
 from ppiscale.store.compact import clean_up, compact
 from ppiscale.store.draft import open_draft
-from ppiscale.store.snapshot import Snapshot
+from ppiscale.sweep.run import run
 
 ENTRIES_PER_PART = 1000
 
@@ -44,7 +45,7 @@ def build(source: Path, folder: Path, n_entries: int) -> None:
     if not (folder / "seeds").exists():
         shutil.copytree(source, folder / "seeds")
     run(folder / "seeds", store=folder / "seed-store", sequences="")
-    seed_store = Snapshot.current(folder / "seed-store")
+    seed_store = open_snapshot(folder / "seed-store")
     seeds = seed_store.query("SELECT entry_id, source FROM entries ORDER BY 1").to_pylist()
     if not (folder / "mirror").exists():
         link_mirror([Path(seed["source"]) for seed in seeds], folder / "mirror.new", n_entries)
@@ -75,7 +76,7 @@ def build(source: Path, folder: Path, n_entries: int) -> None:
 
     with mock.patch.object(Step, "compute", copy_rows):
         run(folder / "mirror", store=folder / "store", sequences="", keep_hours=0)
-    with open_draft(folder / "store") as draft:
+    with open_draft(folder / "store", CATALOGUE) as draft:
         compact(draft)
         clean_up(draft, keep_hours=0)
 
@@ -96,7 +97,7 @@ if __name__ == "__main__":
     args = parser.parse_args()
     started = time.monotonic()
     build(args.mirror, args.folder, args.entries)
-    tables = Snapshot.current(args.folder / "store").manifest.tables
+    tables = open_snapshot(args.folder / "store").manifest.tables
     for name, layers in sorted(tables.items()):
         parts = [part for layer in layers for part in layer.parts]
         rows, size = sum(part.rows for part in parts), sum(part.bytes for part in parts)

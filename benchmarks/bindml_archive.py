@@ -9,10 +9,10 @@ from pathlib import Path
 
 from ppiscale.bindml.fitted import load_models
 from ppiscale.bindml.parameters import BindmlParameters
-from ppiscale.pipeline.bindml_entry import EntryTask, score_entry, warm_up
-from ppiscale.pipeline.bindml_search import kept_index, search
-from ppiscale.pipeline.measure import GeometryParameters, measure_entry
-from ppiscale.store.tables.bindml import BINDML_TABLES
+from ppiscale.stages.bindml.entry import EntryTask, score_entry, warm_up
+from ppiscale.stages.bindml.search import kept_index, search
+from ppiscale.stages.bindml.tables import BINDML_TABLES
+from ppiscale.stages.geometry.measure import GeometryParameters, measure_entry
 
 ARCHIVE_ATOMS = 265_000 * 11_000
 

@@ -14,7 +14,7 @@ import numpy as np
 import pyhmmer
 
 from ppiscale.bindml.alignment import read_alignment
-from ppiscale.pipeline.bindml_search import MAX_EVALUE, kept_index, search
+from ppiscale.stages.bindml.search import MAX_EVALUE, kept_index, search
 
 KEPT = 100
 

@@ -13,12 +13,12 @@ from pathlib import Path
 
 import numpy as np
 
+from ppiscale.api.sites import predict_site
 from ppiscale.bindml.alignment import map_onto, read_alignment, thin
 from ppiscale.bindml.fitted import load_models
 from ppiscale.bindml.parameters import BindmlParameters
 from ppiscale.bindml.scores import own_tree_log_likelihood, patch_alignments, score_columns, score_patches
 from ppiscale.bindml.substitution import NPERM, PERM
-from ppiscale.pipeline.bindml_chain import predict_site
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from bindml.phyml_reference import phyml_log_likelihood

@@ -16,8 +16,8 @@ import gemmi
 import numpy as np
 from gauge import measure_command
 
-from ppiscale.store.connection import open_for_query
-from ppiscale.store.tables import TABLES, VIEWS
+from ppiscale.catalogue.connection import open_for_query
+from ppiscale.catalogue.declared import TABLES, VIEWS
 from ppiscale.structure.model import AMINO_ACIDS
 from ppiscale.structure.read import read_structure
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from gauge import measure_command
 
-from ppiscale.store.connection import open_for_query
+from ppiscale.catalogue.connection import open_for_query
 
 N_CHANGED = 500
 

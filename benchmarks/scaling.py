@@ -3,7 +3,7 @@
     python benchmarks/scaling.py workers MIRROR    10,000 entries: two workers against one, and their memory
     python benchmarks/scaling.py giant FILE        4 million atoms, made of copies of FILE's protein chains
 
-The support stage is off: replicated entries would make each family unnaturally large.
+The relatives stage is off: replicated entries would make each family unnaturally large.
 """
 
 import itertools
@@ -16,7 +16,7 @@ import gemmi
 from big_store import link_mirror
 from gauge import Cost, measure_command
 
-from ppiscale.store.connection import open_store
+from ppiscale.catalogue.connection import open_store
 
 N_ENTRIES, REPEATS, GIANT_ATOMS = 10_000, 3, 4_000_000
 
@@ -24,7 +24,7 @@ N_ENTRIES, REPEATS, GIANT_ATOMS = 10_000, 3, 4_000_000
 def sweep(source: Path, workers: int) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
         (job := Path(folder, "job.toml")).write_text(
-            'store = "store"\nsequences = ""\nsupport.enabled = false'
+            'store = "store"\nsequences = ""\nrelatives.enabled = false'
         )
         cost = measure_command("run", source, "--config", job, "--workers", workers)
         failed = open_store(Path(folder, "store")).sql("SELECT message FROM entries WHERE status = 'failed'")

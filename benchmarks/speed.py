@@ -23,9 +23,9 @@ import pyarrow as pa
 from gauge import measure_command
 
 import ppiscale
-from ppiscale.pipeline.measure import GeometryParameters, measure_entry, warm_up
-from ppiscale.store.tables import TABLES
-from ppiscale.store.views import connect_in_memory
+from ppiscale.catalogue.connection import connect_in_memory
+from ppiscale.catalogue.declared import TABLES
+from ppiscale.stages.geometry.measure import GeometryParameters, measure_entry, warm_up
 
 START_UP_FILES, BIOJAVA_FILES, REPEATS = 8, 40, 3
 

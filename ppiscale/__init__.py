@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 from ppiscale.errors import PpiscaleError
 
 if TYPE_CHECKING:
-    from ppiscale.api import audit, measure_interface
+    from ppiscale.api.audit import audit
+    from ppiscale.api.interface import measure_interface
+    from ppiscale.api.sites import predict_site
+    from ppiscale.catalogue.connection import open_store
     from ppiscale.interfaces.parameters import GeometryParameters
-    from ppiscale.pipeline.bindml_chain import predict_site
-    from ppiscale.pipeline.run import run
-    from ppiscale.store.connection import open_store
+    from ppiscale.sweep.run import run
 
 __all__ = [
     "GeometryParameters",
@@ -24,12 +25,12 @@ __all__ = [
 
 # Imported on first use, so that `ppiscale --help` loads no numba and a query no Dask.
 _HOMES = {
-    "audit": "api",
-    "measure_interface": "api",
+    "audit": "api.audit",
+    "measure_interface": "api.interface",
     "GeometryParameters": "interfaces.parameters",
-    "predict_site": "pipeline.bindml_chain",
-    "run": "pipeline.run",
-    "open_store": "store.connection",
+    "predict_site": "api.sites",
+    "run": "sweep.run",
+    "open_store": "catalogue.connection",
 }
 
 

@@ -12,11 +12,11 @@ FAST_MATH = {"contract", "reassoc", "arcp", "nsz", "afn"}
 OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": FAST_MATH}
 
 
-def jit(function: Kernel) -> Kernel:
+def jit[Kernel: Callable[..., object]](function: Kernel) -> Kernel:
     """Compile a kernel on first use and keep the machine code on disk."""
     return cast(Kernel, numba.njit(**OPTIONS)(function))
 
 
-def inline(function: Kernel) -> Kernel:
+def inline[Kernel: Callable[..., object]](function: Kernel) -> Kernel:
     """A small helper that must melt into its caller's loop for that loop to vectorise."""
     return cast(Kernel, numba.njit(forceinline=True, **OPTIONS)(function))

@@ -5,9 +5,9 @@ from pathlib import Path
 import gemmi
 import numpy as np
 
+from ppiscale.catalogue.declared import TABLES
 from ppiscale.interfaces.parameters import GeometryParameters
-from ppiscale.pipeline.measure import measure_entry
-from ppiscale.store.tables import TABLES
+from ppiscale.stages.geometry.measure import measure_entry
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples" / "mirror"
 

@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ppiscale
+from ppiscale.catalogue.connection import connect_in_memory
 from ppiscale.cli import main
-from ppiscale.store.views import connect_in_memory
 
 IDENTITY = np.eye(4)
 

@@ -42,7 +42,7 @@ class Deposited:
     candidates: np.ndarray  # those that have it as a part
     state: tuple[list[int], set[int]]  # its subunits' proteins, and its sizeable types
 
-    def rivals(self, other: "Deposited") -> bool:
+    def rivals(self, other: Deposited) -> bool:
         """Whether the two claim different states for one protein, and so cannot both be right."""
         (proteins, types), (other_proteins, other_types) = self.state, other.state
         if proteins == other_proteins:
@@ -69,12 +69,12 @@ class Analysis:
         return (self.rotation > MIN_TWOFOLD_ANGLE) & (self.screw < MAX_SCREW)
 
     @property
-    def closes(self) -> np.ndarray:
-        return self.candidates.closes[self.type_of]
+    def builds_finite_parts(self) -> np.ndarray:
+        return self.candidates.builds_finite_parts[self.type_of]
 
     @property
     def symmetric(self) -> np.ndarray:
-        return self.closes & (self.rotation > MIN_ANGLE) & (self.screw < MAX_SCREW)
+        return self.builds_finite_parts & (self.rotation > MIN_ANGLE) & (self.screw < MAX_SCREW)
 
 
 def analyse_assemblies(structure: Structure, found: Interfaces) -> Analysis:
@@ -130,12 +130,12 @@ def analyse_assemblies(structure: Structure, found: Interfaces) -> Analysis:
                 interfaces,
                 pieces,
                 [np.flatnonzero(cut) for cut in cuts],
-                np.flatnonzero(generates & touching & candidates.closes & ~types),
+                np.flatnonzero(generates & touching & candidates.builds_finite_parts & ~types),
                 np.flatnonzero(matching),
                 (sorted(entity[own].tolist()), set(np.flatnonzero(types & generates).tolist())),
             )
         )
-    joins = protein_links(entities, generates & candidates.closes)
+    joins = protein_links(entities, generates & candidates.builds_finite_parts)
     by_type = (joins[type_of], avidity[type_of], builds_on[type_of])
     return Analysis(
         contacts, type_of, alternatives, *by_type, rotation, screw, candidates, complexes, deposited

@@ -27,7 +27,7 @@ class Candidates:
     member_start: np.ndarray  # (candidates + 1,)
     members: np.ndarray  # (n, 5), the largest part's unit, operator and cell shift
     moebius: np.ndarray  # (candidates, candidates), see `_moebius`
-    closes: np.ndarray  # (interfaces,) bool: that type alone makes finite parts
+    builds_finite_parts: np.ndarray  # (interfaces,) bool: that type alone makes finite parts
     cut_short: bool
 
 
@@ -35,9 +35,11 @@ def find_candidates(
     links: Links, generators: np.ndarray, stated: np.ndarray, entity_of_unit: np.ndarray
 ) -> Candidates:
     """Combine the `generators` types, in that order. Each closed row of `stated` is a candidate too."""
-    family, closes, cut_short = _enumerate(links, generators, stated)
+    family, builds_finite_parts, cut_short = _enumerate(links, generators, stated)
     family = family[np.argsort(family.sum(axis=1), kind="stable")]
-    return Candidates(family, *_survey(links, family, entity_of_unit), _moebius(family), closes, cut_short)
+    return Candidates(
+        family, *_survey(links, family, entity_of_unit), _moebius(family), builds_finite_parts, cut_short
+    )
 
 
 def _moebius(family: np.ndarray) -> np.ndarray:
@@ -53,17 +55,17 @@ def _enumerate(
 ) -> tuple[np.ndarray, np.ndarray, bool]:
     n_types = stated.shape[1]
     family = np.zeros((MAX_CANDIDATES + len(stated) + 2, n_types), np.bool_)
-    closes, engaged = np.zeros(n_types, np.bool_), np.zeros(n_types, np.bool_)
+    builds_finite_parts, engaged = np.zeros(n_types, np.bool_), np.zeros(n_types, np.bool_)
     present = np.zeros(n_types, np.bool_)
     for link in range(len(links.rows)):
         present[links.rows[link, TYPE]] = True
     for index in range(n_types):
         engaged[index] = True
-        closes[index] = not present[index] or walk(links, engaged).closed
+        builds_finite_parts[index] = not present[index] or walk(links, engaged).closed
         engaged[index] = False
     count, greedy, cut_short = 1, 0, False
     for generator in generators:
-        if not (closes[generator] and present[generator]):
+        if not (builds_finite_parts[generator] and present[generator]):
             continue
         before, largest = count, greedy
         if before < MAX_CANDIDATES:
@@ -77,7 +79,7 @@ def _enumerate(
                 count, _ = _add(links, family, count, family[base], generator)
     for row in range(len(stated)):
         count, _ = _add(links, family, count, stated[row], -1)
-    return family[:count], closes, cut_short
+    return family[:count], builds_finite_parts, cut_short
 
 
 @jit

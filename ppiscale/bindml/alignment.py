@@ -30,7 +30,7 @@ class Alignment:
     def __len__(self) -> int:
         return len(self.names)
 
-    def take(self, rows: np.ndarray) -> "Alignment":
+    def take(self, rows: np.ndarray) -> Alignment:
         return Alignment(tuple(self.names[row] for row in rows), self.codes[rows])
 
     def to_fasta(self) -> str:
@@ -38,7 +38,7 @@ class Alignment:
         return "".join(f">{name}\n{row.tobytes().decode()}\n" for name, row in rows)
 
     @classmethod
-    def from_rows(cls, names: Sequence[str], rows: Sequence[bytes]) -> "Alignment":
+    def from_rows(cls, names: Sequence[str], rows: Sequence[bytes]) -> Alignment:
         return cls(tuple(names), encode(b"".join(rows)).reshape(len(rows), -1))
 
 

@@ -23,12 +23,12 @@ class AlignmentError(PpiscaleError):
 
 
 @dataclass(frozen=True)
-class Record:
+class NamedSequence:
     name: str
     text: bytes
 
 
-def read_records(data: bytes, name: str) -> list[Record]:
+def read_records(data: bytes, name: str) -> list[NamedSequence]:
     """The rows of a file, gzipped or not, as written: they need not be equally long yet."""
     text = _decompress(data, name).removeprefix(b"\xef\xbb\xbf")
     lines = [line.strip() for line in text.splitlines()]
@@ -37,7 +37,7 @@ def read_records(data: bytes, name: str) -> list[Record]:
         rows = _interleaved_rows(lines)
     else:
         rows = _fasta_rows(lines)
-    records = [Record(key.decode(errors="replace"), row.translate(None, IGNORED)) for key, row in rows]
+    records = [NamedSequence(key.decode(errors="replace"), row.translate(None, IGNORED)) for key, row in rows]
     if not records:
         raise AlignmentError(f"{name}: no sequences; expected A3M, aligned FASTA, Stockholm or Clustal")
     for record in records:
@@ -48,7 +48,7 @@ def read_records(data: bytes, name: str) -> list[Record]:
     return records
 
 
-def aligned_rows(records: list[Record], name: str) -> list[bytes]:
+def aligned_rows(records: list[NamedSequence], name: str) -> list[bytes]:
     """Equally long, upper-case rows. Where rows differ in length, lower case marks A3M's insertions."""
     rows = [record.text for record in records]
     if any(len(row) != len(rows[0]) for row in rows):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 INK, FADED, PERMANENT, TRANSIENT = "#222222", "#c4c4c4", "#2166ac", "#b2182b"
 
 
-def plot_scores(prediction: Prediction, numbers: np.ndarray, title: str) -> "Figure":
+def plot_scores(prediction: Prediction, numbers: np.ndarray, title: str) -> Figure:
     """`numbers` label the surface residues. Bars stand at their places in the sequence."""
     try:
         from matplotlib.figure import Figure

@@ -21,7 +21,7 @@ class SubstitutionModel:
     frequencies: np.ndarray  # (20,)
 
     @classmethod
-    def from_counts(cls, pairs: np.ndarray) -> "SubstitutionModel":
+    def from_counts(cls, pairs: np.ndarray) -> SubstitutionModel:
         """BLOSUM's log-odds of a symmetric table of aligned residue pairs."""
         joint = pairs / pairs.sum()
         frequencies = joint.sum(axis=0)

@@ -11,7 +11,7 @@ from ppiscale.commands._options import models_option
 from ppiscale.store.output import printable, to_json, write_csv, write_table
 
 if TYPE_CHECKING:
-    from ppiscale.pipeline.bindml_chain import ChainReport
+    from ppiscale.api.sites import ChainReport
 
 DEFAULTS = BindmlParameters()
 SCORES = ("p_site", "dl_z", "dl_transient_z", "tl_z", "conservation", "in_site")
@@ -66,10 +66,10 @@ def command(
     **parameters: Any,
 ) -> None:
     """Predict where a chain binds other proteins, and whether permanently or transiently (BindML+)."""
-    from ppiscale.pipeline.bindml_chain import predict_site
+    from ppiscale.api.sites import predict_site
 
     if msa is None and sequences is None:
-        from ppiscale.pipeline.fetch import swissprot_path
+        from ppiscale.mirror.fetch import swissprot_path
 
         sequences = str(swissprot_path()) if swissprot_path().is_file() else None
     report = predict_site(file, chain, msa, sequences, partners, BindmlParameters(**parameters), models_dir)
@@ -90,11 +90,11 @@ def command(
         report.write_plot(plot)
 
 
-def _why_unscored(report: "ChainReport") -> str:
+def _why_unscored(report: ChainReport) -> str:
     return printable("Chain {chain} has no scores ({status}): {message}.".format_map(report.summary))
 
 
-def _print_site(report: "ChainReport", threshold: float) -> None:
+def _print_site(report: ChainReport, threshold: float) -> None:
     summary, residues = report.summary, report.residues
     if not residues:
         click.echo(_why_unscored(report))

@@ -18,12 +18,12 @@ def command(
 
     With ENTRY ids, such as 1UBY, list the whole history of those entries.
     """
+    from ppiscale.catalogue.connection import open_snapshot
     from ppiscale.commands._report import describe_run, echo_list
-    from ppiscale.store.history import changes
+    from ppiscale.history.runs import changes
     from ppiscale.store.output import to_json
-    from ppiscale.store.snapshot import Snapshot
 
-    report = changes(Snapshot.current(store), run, since.isoformat() if since else None, entries)
+    report = changes(open_snapshot(store), run, since.isoformat() if since else None, entries)
     if output_format == "json":
         click.echo(to_json(report, indent=2))
         return

@@ -13,12 +13,13 @@ from ppiscale.commands._options import store_option
 )
 def command(store: str, full: bool, keep_hours: float | None) -> None:
     """Merge a store's small files and delete those that nobody reads. Readers are not disturbed."""
+    from ppiscale.catalogue.connection import open_snapshot
+    from ppiscale.catalogue.declared import CATALOGUE
     from ppiscale.store.compact import clean_up, compact
     from ppiscale.store.draft import open_draft
-    from ppiscale.store.snapshot import Snapshot
 
-    Snapshot.current(store)  # a mistyped path is an error, not a new store
-    with open_draft(store) as draft:
+    open_snapshot(store)  # a mistyped path is an error, not a new store
+    with open_draft(store, CATALOGUE) as draft:
         if keep_hours is None:
             keep_hours = draft.manifest.keep_hours
         freed = clean_up(draft, keep_hours)  # first, to make room

@@ -47,10 +47,10 @@ def command(
     from rich.console import Console
     from rich.progress import track
 
+    from ppiscale.catalogue.connection import open_for_query, open_store
     from ppiscale.export.files import INDEX, export, targets_of, write_index
     from ppiscale.export.targets import TABLES_READ, Target
-    from ppiscale.store.connection import open_for_query, open_store
-    from ppiscale.store.ids import extended_id
+    from ppiscale.names import extended_id
     from ppiscale.store.output import printable
 
     if sql is None:

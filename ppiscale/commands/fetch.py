@@ -25,7 +25,7 @@ def command(names: tuple[str, ...], mirror: Path, base_url: str | None) -> None:
     `ppiscale fetch swissprot` downloads UniProt's Swiss-Prot, which `ppiscale run` then uses as its
     --sequences. A file that is up to date is left alone.
     """
-    from ppiscale.pipeline.fetch import fetch_entry, fetch_swissprot
+    from ppiscale.mirror.fetch import fetch_entry, fetch_swissprot
 
     problems = []
     for name in " ".join(names).replace(",", " ").split():

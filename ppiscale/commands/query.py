@@ -30,7 +30,7 @@ def command(
     """
     import duckdb
 
-    from ppiscale.store.connection import open_for_query
+    from ppiscale.catalogue.connection import open_for_query
     from ppiscale.store.output import WRITERS
 
     if sql == "-":

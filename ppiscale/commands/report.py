@@ -13,9 +13,9 @@ from ppiscale.commands._options import store_option
 @click.option("--run", type=int, metavar="N", help="The run's number.  [default: the last]")
 def command(store: str, out: Path, run: int | None) -> None:
     """Write a night's summary as one self-contained HTML file."""
+    from ppiscale.catalogue.connection import open_store
     from ppiscale.export.files import write_text
     from ppiscale.export.report import render_report
-    from ppiscale.store.connection import open_store
 
     with open_store(store) as connection:
         write_text(out, render_report(connection, store, run))

@@ -35,8 +35,8 @@ def command(sources: tuple[str, ...], config: str | None, models_dir: str | None
     are published, even if some entries failed, and 75 if another writer holds the store.
     """
     from ppiscale.commands._report import describe_run, echo_list
-    from ppiscale.pipeline.run import run
     from ppiscale.store.lock import StoreBusyError
+    from ppiscale.sweep.run import run
 
     try:
         summary = run(*sources, config=config, models=models_dir, **options)

@@ -10,7 +10,7 @@ from ppiscale.commands._options import models_option, report_format_option, thre
 from ppiscale.store.output import printable, to_json, write_table
 
 if TYPE_CHECKING:
-    from ppiscale.api import Audit, Relative, Support
+    from ppiscale.api.results import Audit, Relative, Support
 
 SHOWN_CANDIDATES, SHOWN_RELATIVES = 5, 20
 
@@ -28,7 +28,7 @@ def command(
     file: str, store: str | None, output_format: str, thresholds: dict[str, float], models_dir: str | None
 ) -> None:
     """Print one structure's interfaces and verdicts, with no cluster."""
-    from ppiscale.api import audit
+    from ppiscale.api.audit import audit
 
     result = audit(file, thresholds, models_dir, store=store)
     if output_format == "json":
@@ -37,13 +37,13 @@ def command(
         _print(result)
 
 
-def _as_document(result: "Audit") -> dict[str, Any]:
+def _as_document(result: Audit) -> dict[str, Any]:
     lists = ("interfaces", "assemblies", "predicted_assemblies", "support", "relatives")
     present = {name: rows for name in lists if (rows := getattr(result, name)) is not None}
     return asdict(result.entry) | {name: [asdict(row) for row in rows] for name, rows in present.items()}
 
 
-def _print(result: "Audit") -> None:
+def _print(result: Audit) -> None:
     entry = result.entry
     facts = [entry.method, entry.resolution and f"{entry.resolution:.2f} Å", entry.space_group]
     notes = {
@@ -102,7 +102,7 @@ def _print(result: "Audit") -> None:
         _print_comparison(result.support, result.relatives)
 
 
-def _print_comparison(support: list["Support"], relatives: list["Relative"]) -> None:
+def _print_comparison(support: list[Support], relatives: list[Relative]) -> None:
     _section(
         "Interfaces that recur in other crystal forms",
         ("id", "forms showing it", "of related forms", "forms annotating it"),

@@ -8,12 +8,12 @@ from ppiscale.commands._options import report_format_option, store_option
 @report_format_option
 def command(store: str, output_format: str) -> None:
     """Summarise a store: its entries, flags, last run and failures."""
+    from ppiscale.catalogue.connection import open_snapshot
     from ppiscale.commands._report import describe_run, echo_list
-    from ppiscale.store.history import status
+    from ppiscale.history.runs import status
     from ppiscale.store.output import to_json
-    from ppiscale.store.snapshot import Snapshot
 
-    report = status(Snapshot.current(store))
+    report = status(open_snapshot(store))
     if output_format == "json":
         click.echo(to_json(report, indent=2))
         return

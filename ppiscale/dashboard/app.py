@@ -14,9 +14,8 @@ from ppiscale.dashboard.context import this_page
 from ppiscale.dashboard.guard import protect
 from ppiscale.dashboard.live import LiveStore
 from ppiscale.dashboard.sandbox import Sandbox
-from ppiscale.errors import PpiscaleError
+from ppiscale.errors import PpiscaleError, one_line
 from ppiscale.export.words import FILTERS, JINJA_OPTIONS
-from ppiscale.store.location import one_line
 
 MAX_REQUEST_BYTES = 400_000
 DAY = 86_400

@@ -8,8 +8,8 @@ from urllib.parse import quote, urlencode
 
 from flask import Response, abort, current_app, g, request
 
-from ppiscale.dashboard.live import Catalogue, LiveStore
-from ppiscale.export.summary import Record
+from ppiscale.dashboard.live import LiveStore, SnapshotIndex
+from ppiscale.store.declare import Record
 from ppiscale.store.output import write_csv
 
 
@@ -17,12 +17,12 @@ def live_store() -> LiveStore:
     return current_app.config["STORE"]
 
 
-def catalogue() -> Catalogue:
+def snapshot_index() -> SnapshotIndex:
     """One snapshot for the whole request."""
-    if "catalogue" not in g:
+    if "snapshot_index" not in g:
         store = live_store()
-        g.catalogue = store.catalogue or abort(503, store.problem)
-    return g.catalogue
+        g.snapshot_index = store.snapshot_index or abort(503, store.problem)
+    return g.snapshot_index
 
 
 def number_argument(name: str) -> float | None:

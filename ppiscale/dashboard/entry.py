@@ -4,13 +4,13 @@ from pathlib import Path
 
 from flask import Blueprint, Response, abort, render_template, request, url_for
 
-from ppiscale.dashboard.context import catalogue, csv_download
+from ppiscale.dashboard.context import csv_download, snapshot_index
 from ppiscale.dashboard.facts import RELATIVES_SQL, facts_of, residues_of, rows_of
 from ppiscale.dashboard.flags import Filters
 from ppiscale.dashboard.scenes import SCALES, assembly_scene, interface_scene
-from ppiscale.export.summary import Record
-from ppiscale.store.ids import extended_id
-from ppiscale.store.location import is_url
+from ppiscale.names import extended_id
+from ppiscale.store.declare import Record
+from ppiscale.urls import is_url
 
 INTERFACES_SHOWN = 200  # a ribosome has over 500
 CANDIDATES_SHOWN = 5
@@ -20,7 +20,7 @@ pages = Blueprint("entry", __name__)
 
 @pages.get("/entry/<entry_id>")
 def page(entry_id: str) -> str | Response:
-    source = catalogue()
+    source = snapshot_index()
     if not (facts := facts_of(source, extended_id(entry_id))):
         abort(
             404,

@@ -3,8 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from ppiscale.dashboard.live import Catalogue
-from ppiscale.export.summary import Record
+from ppiscale.dashboard.live import SnapshotIndex
+from ppiscale.store.declare import Record
 
 RELATIVES_SHOWN = 30
 
@@ -57,21 +57,21 @@ class Facts(NamedTuple):
     relatives: Record
 
 
-def rows_of(source: Catalogue, table: str, entry_id: str, columns: str = "*") -> list[Record]:
+def rows_of(source: SnapshotIndex, table: str, entry_id: str, columns: str = "*") -> list[Record]:
     return source.rows(f"SELECT {columns} FROM {table} WHERE entry_id = $entry", entry=entry_id)
 
 
-def facts_of(source: Catalogue, entry_id: str) -> Facts | None:
+def facts_of(source: SnapshotIndex, entry_id: str) -> Facts | None:
     return source.remember(("entry", entry_id), lambda: _read_facts(source, entry_id))
 
 
-def residues_of(source: Catalogue, interface: Record) -> tuple[list[Record], Sites]:
+def residues_of(source: SnapshotIndex, interface: Record) -> tuple[list[Record], Sites]:
     """The interface's residues, and the scores of its two chains' whole surfaces."""
     key = ("residues", interface["entry_id"], interface["interface_id"])
     return source.remember(key, lambda: _read_residues(source, interface))
 
 
-def _read_facts(source: Catalogue, entry_id: str) -> Facts | None:
+def _read_facts(source: SnapshotIndex, entry_id: str) -> Facts | None:
     if not (entries := rows_of(source, "entries", entry_id)):
         return None
     with ThreadPoolExecutor(4) as threads:
@@ -102,7 +102,7 @@ def _read_facts(source: Catalogue, entry_id: str) -> Facts | None:
     )
 
 
-def _read_residues(source: Catalogue, interface: Record) -> tuple[list[Record], Sites]:
+def _read_residues(source: SnapshotIndex, interface: Record) -> tuple[list[Record], Sites]:
     entry_id = interface["entry_id"]
     chains = {"chain1": interface["chain1"], "chain2": interface["chain2"]}
     sites = {

@@ -5,10 +5,11 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, render_template, request
 
-from ppiscale.dashboard.context import catalogue, csv_download, number_argument
-from ppiscale.dashboard.live import Catalogue
-from ppiscale.export.summary import BREAKDOWNS, Record
-from ppiscale.store.ids import extended_id
+from ppiscale.dashboard.context import csv_download, number_argument, snapshot_index
+from ppiscale.dashboard.live import SnapshotIndex
+from ppiscale.export.summary import BREAKDOWNS
+from ppiscale.names import extended_id
+from ppiscale.store.declare import Record
 
 PAGE_SIZE = 50
 OTHER_MATCHES = 20
@@ -57,17 +58,17 @@ class Filters:
         self.selection = f"FROM {REVIEWED} WHERE {' AND '.join(conditions)}"
 
     def count(self) -> int:
-        return catalogue().rows(f"SELECT count(*) AS n {self.selection}", **self.values)[0]["n"]
+        return snapshot_index().rows(f"SELECT count(*) AS n {self.selection}", **self.values)[0]["n"]
 
     def rows(self, limit: int | None = None, offset: int = 0) -> list[Record]:
         window = "" if limit is None else f"LIMIT {limit} OFFSET {offset}"
-        return catalogue().rows(
+        return snapshot_index().rows(
             f"SELECT {', '.join(COLUMNS)} {self.selection} ORDER BY place {window}", **self.values
         )
 
     def next_open(self, place: int) -> Record | None:
         """The next flag that awaits review, starting over at the top when none follows."""
-        found = catalogue().rows(
+        found = snapshot_index().rows(
             f"SELECT entry_id, assembly_id {self.selection} AND {STATUSES['open']} AND place <> $place "
             "ORDER BY place < $place, place LIMIT 1",
             **self.values,
@@ -77,7 +78,7 @@ class Filters:
 
     def other_entries(self) -> list[Record]:
         """Entries that the search finds but the list lacks, a sought id first."""
-        return catalogue().rows(
+        return snapshot_index().rows(
             f"""SELECT entry_id, title, flagged FROM listing
             WHERE leads AND {self.search} AND entry_id NOT IN (SELECT entry_id {self.selection})
             ORDER BY entry_id <> $sought, entry_id LIMIT {OTHER_MATCHES + 1}""",
@@ -99,7 +100,7 @@ def page() -> str | Response:
         "flags.html",
         flags=filters.rows(PAGE_SIZE, PAGE_SIZE * (number - 1)),
         chosen=filters.chosen,
-        choices=choices_in(catalogue()) | {"status": list(STATUSES)},
+        choices=choices_in(snapshot_index()) | {"status": list(STATUSES)},
         total=total,
         page=number,
         last_page=last,
@@ -108,7 +109,7 @@ def page() -> str | Response:
     )
 
 
-def choices_in(source: Catalogue) -> dict[str, list[str]]:
+def choices_in(source: SnapshotIndex) -> dict[str, list[str]]:
     lists = ", ".join(f"list(DISTINCT {name}) FILTER ({name} IS NOT NULL) AS {name}" for name in FACETS)
     sql = f"SELECT {lists} FROM listing WHERE suspicion IS NOT NULL"
     (found,) = source.remember(sql, lambda: source.rows(sql))

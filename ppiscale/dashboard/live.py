@@ -9,15 +9,16 @@ from typing import Any, TypeVar
 
 import duckdb
 
+from ppiscale.catalogue.connection import open_snapshot
+from ppiscale.catalogue.declared import CATALOGUE, VIEWS
 from ppiscale.dashboard.plot import load_density
-from ppiscale.errors import PpiscaleError
-from ppiscale.export.summary import LISTING_SQL, Record, records
-from ppiscale.store.location import Location, one_line
+from ppiscale.errors import PpiscaleError, one_line
+from ppiscale.export.summary import LISTING_SQL, records
+from ppiscale.history.reviews import ANNOTATIONS_SQL, load_reviews, review_files, reviews_sql, write_review
+from ppiscale.store.declare import Record
+from ppiscale.store.location import Location
 from ppiscale.store.manifest import MANIFEST
-from ppiscale.store.reviews import ANNOTATIONS_SQL, load_reviews, review_files, reviews_sql, write_review
 from ppiscale.store.snapshot import Snapshot
-from ppiscale.store.tables import VIEWS
-from ppiscale.store.views import upstream
 
 POLL_SECONDS = 3
 REMEMBERED = 256
@@ -45,7 +46,7 @@ INDEX_SQL = f"""
 T = TypeVar("T")
 
 
-class Catalogue:
+class SnapshotIndex:
     """One snapshot. Its methods may be called from several threads."""
 
     def __init__(self, snapshot: Snapshot, thresholds: Mapping[str, float], models_dir: str | None) -> None:
@@ -73,7 +74,7 @@ class Catalogue:
                 for name, view in VIEWS.items()
                 if view.cached and not self.snapshot.is_cached(view, folder)
             ]
-        for name in sorted(stale, key=lambda name: len(upstream(name))):
+        for name in sorted(stale, key=lambda name: len(CATALOGUE.upstream(name))):
             self.connection.execute(
                 f"CREATE TABLE judged AS FROM {name} ORDER BY entry_id;"
                 f"DROP VIEW {name}; ALTER TABLE judged RENAME TO {name}"
@@ -107,9 +108,9 @@ class LiveStore:
     ) -> None:
         self.location = Location(store)
         self.thresholds, self.models_dir = dict(thresholds or {}), models_dir
-        self.catalogue: Catalogue | None = None
-        self.problem: str | None = None  # why there is no catalogue, or why it is out of date
-        self.preparations: list[Callable[[Catalogue], object]] = []  # done before a snapshot is shown
+        self.snapshot_index: SnapshotIndex | None = None
+        self.problem: str | None = None  # why there is no snapshot_index, or why it is out of date
+        self.preparations: list[Callable[[SnapshotIndex], object]] = []  # done before a snapshot is shown
         self._manifest: bytes | None = None
         self._swap_lock = threading.Lock()
 
@@ -117,14 +118,16 @@ class LiveStore:
         """Take up a new snapshot and other curators' decisions. Pages use the old snapshot meanwhile."""
         try:
             manifest = self.location.read(MANIFEST)
-            catalogue = self.catalogue
-            if catalogue is None or manifest != self._manifest:
-                catalogue = Catalogue(Snapshot.current(self.location.url), self.thresholds, self.models_dir)
+            snapshot_index = self.snapshot_index
+            if snapshot_index is None or manifest != self._manifest:
+                snapshot_index = SnapshotIndex(
+                    open_snapshot(self.location.url), self.thresholds, self.models_dir
+                )
                 for prepare in self.preparations:
-                    prepare(catalogue)
+                    prepare(snapshot_index)
             with self._swap_lock:
-                catalogue.take_reviews(review_files(self.location))
-                self.catalogue, self._manifest, self.problem = catalogue, manifest, None
+                snapshot_index.take_reviews(review_files(self.location))
+                self.snapshot_index, self._manifest, self.problem = snapshot_index, manifest, None
         except (PpiscaleError, duckdb.Error) as error:
             self.problem = one_line(error)
 
@@ -139,5 +142,5 @@ class LiveStore:
     def review(self, **decision: str) -> None:
         name = write_review(self.location, **decision)
         with self._swap_lock:
-            if self.catalogue:
-                self.catalogue.take_reviews([name])
+            if self.snapshot_index:
+                self.snapshot_index.take_reviews([name])

@@ -3,8 +3,8 @@
 from flask import Blueprint, abort, redirect, request
 from werkzeug import Response
 
-from ppiscale.dashboard.context import catalogue, live_store, this_page
-from ppiscale.store.ids import extended_id
+from ppiscale.dashboard.context import live_store, snapshot_index, this_page
+from ppiscale.names import extended_id
 
 pages = Blueprint("review", __name__)
 
@@ -13,7 +13,7 @@ pages = Blueprint("review", __name__)
 def decide(entry_id: str) -> Response:
     form = request.form
     key = {"entry_id": extended_id(entry_id), "assembly_id": form.get("assembly", "")}
-    found = catalogue().rows(
+    found = snapshot_index().rows(
         "SELECT annotation FROM listing JOIN annotations USING (entry_id) "
         "WHERE entry_id = $entry_id AND assembly_id = $assembly_id",
         **key,

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 
 import duckdb
 
+from ppiscale.catalogue.connection import READS_THE_CATALOGUE
+from ppiscale.catalogue.declared import CATALOGUE
 from ppiscale.errors import PpiscaleError
-from ppiscale.store.connection import READS_THE_CATALOGUE
-from ppiscale.store.reviews import MENTIONS, add_reviews
+from ppiscale.history.reviews import MENTIONS, add_reviews
 from ppiscale.store.snapshot import Snapshot
-from ppiscale.store.views import Connection, names_in
+from ppiscale.store.views import Connection
 
 SECONDS = 15.0
 MEMORY = "2GB"
@@ -54,7 +55,13 @@ class Sandbox:
         limit: int,
     ) -> Result:
         with self._turn():
-            arguments = (Snapshot(snapshot.location, snapshot.manifest), thresholds, models_dir, sql, limit)
+            arguments = (
+                Snapshot(snapshot.location, snapshot.manifest, CATALOGUE),
+                thresholds,
+                models_dir,
+                sql,
+                limit,
+            )
             try:
                 return self.warm_up().apply_async(run_locked_down, arguments).get(self.seconds)
             except multiprocessing.TimeoutError:
@@ -83,8 +90,8 @@ class Sandbox:
 def run_locked_down(
     snapshot: Snapshot, thresholds: Mapping[str, float], models_dir: str | None, sql: str, limit: int
 ) -> Result:
-    everything = READS_THE_CATALOGUE.search(sql) or not (names_in(sql) or MENTIONS.search(sql))
-    names = None if everything else names_in(f"{sql} assemblies" if MENTIONS.search(sql) else sql)
+    everything = READS_THE_CATALOGUE.search(sql) or not (CATALOGUE.names_in(sql) or MENTIONS.search(sql))
+    names = None if everything else CATALOGUE.names_in(f"{sql} assemblies" if MENTIONS.search(sql) else sql)
     try:
         with snapshot.connect(names, thresholds, models_dir) as connection:
             if everything or MENTIONS.search(sql):

@@ -7,7 +7,7 @@ from flask import url_for
 
 from ppiscale.dashboard.facts import Sites
 from ppiscale.export.coordinates import chain_names
-from ppiscale.export.summary import Record
+from ppiscale.store.declare import Record
 
 SIDE_COLOURS = ("#a9c9bb", "#d9cba8")  # neither is on a scale below
 NO_VALUE = "#8b949e"

@@ -12,9 +12,8 @@ from ppiscale.dashboard.app import MAX_REQUEST_BYTES, create_app
 from ppiscale.dashboard.guard import check_exposure
 from ppiscale.dashboard.live import LiveStore
 from ppiscale.dashboard.sandbox import Sandbox
-from ppiscale.errors import PpiscaleError
-from ppiscale.store.location import one_line
-from ppiscale.store.thresholds import load_thresholds
+from ppiscale.errors import PpiscaleError, one_line
+from ppiscale.verdicts.thresholds import load_thresholds
 
 THREADS = 8
 

@@ -5,10 +5,10 @@ from importlib.resources import files
 
 from flask import Blueprint, Response, current_app, render_template, request
 
-from ppiscale.dashboard.context import catalogue, live_store, table_download
+from ppiscale.catalogue.declared import TABLES, VIEWS
+from ppiscale.dashboard.context import live_store, snapshot_index, table_download
 from ppiscale.errors import PpiscaleError
-from ppiscale.store.reviews import REVIEW_TABLES
-from ppiscale.store.tables import TABLES, VIEWS
+from ppiscale.history.reviews import REVIEW_TABLES
 
 ROWS_SHOWN, ROWS_DOWNLOADED = 500, 200_000
 
@@ -23,7 +23,7 @@ pages = Blueprint("sql", __name__)
 
 @pages.route("/sql", methods=["GET", "POST"])
 def page() -> str | Response:
-    snapshot, store = catalogue().snapshot, live_store()
+    snapshot, store = snapshot_index().snapshot, live_store()
     sql = request.values.get("sql", next(iter(EXAMPLES.values())))
     result = error = None
     started = time.monotonic()

@@ -5,11 +5,11 @@ import zipfile
 
 from flask import Blueprint, Response, abort, request
 
-from ppiscale.dashboard.context import catalogue, download
+from ppiscale.dashboard.context import download, snapshot_index
 from ppiscale.export.coordinates import build_mmcif, file_stem, read_source
 from ppiscale.export.files import render
 from ppiscale.export.targets import ID_COLUMNS, Recipe, Target, find_recipes
-from ppiscale.store.ids import extended_id
+from ppiscale.names import extended_id
 
 TRACE_ABOVE, MAX_ATOMS_DRAWN = 100_000, 500_000
 
@@ -37,6 +37,6 @@ def _recipe(entry_id: str, kind: str) -> Recipe:
     if kind not in ID_COLUMNS:
         abort(404, f"The kinds of structure are {', '.join(ID_COLUMNS)}.")
     target = Target(extended_id(entry_id), kind, request.args.get("id", "1"))
-    with catalogue().connection.cursor() as cursor:
+    with snapshot_index().connection.cursor() as cursor:
         recipe = find_recipes(cursor, kind, [target])[target]
     return abort(404, recipe) if isinstance(recipe, str) else recipe

@@ -4,10 +4,10 @@ import re
 
 from flask import Blueprint, Response, render_template, request
 
-from ppiscale.dashboard.context import catalogue, csv_download, number_argument
-from ppiscale.dashboard.live import Catalogue
-from ppiscale.export.summary import Record
-from ppiscale.store.views import view_sql
+from ppiscale.catalogue.declared import CATALOGUE
+from ppiscale.dashboard.context import csv_download, number_argument, snapshot_index
+from ppiscale.dashboard.live import SnapshotIndex
+from ppiscale.store.declare import Record
 
 THRESHOLD_CALL = re.compile(r"threshold\('(\w+)'\)")
 
@@ -27,10 +27,10 @@ pages = Blueprint("thresholds", __name__)
 
 @pages.get("/thresholds")
 def page() -> str | Response:
-    known = catalogue().thresholds
+    known = snapshot_index().thresholds
     asked = {name: number_argument(name) for name in known}
     moved = {name: value for name, value in asked.items() if value not in (None, known[name]["value"])}
-    before, after = counts_in(catalogue()), counts_in(catalogue(), moved)
+    before, after = counts_in(snapshot_index()), counts_in(snapshot_index(), moved)
     flags, calls = (
         [
             {"count": count, "name": name, "before": old.get(name, 0), "after": new.get(name, 0)}
@@ -53,7 +53,7 @@ def page() -> str | Response:
     )
 
 
-def counts_in(source: Catalogue, moved: Record | None = None) -> tuple[dict[str, int], dict[str, int]]:
+def counts_in(source: SnapshotIndex, moved: Record | None = None) -> tuple[dict[str, int], dict[str, int]]:
     """Flags by kind, and interfaces that each rule calls biological."""
     values = {name: row["value"] for name, row in source.thresholds.items()} | (moved or {})
 
@@ -61,7 +61,7 @@ def counts_in(source: Catalogue, moved: Record | None = None) -> tuple[dict[str,
         sql = THRESHOLD_CALL.sub(lambda call: f"'{values[call[1]]!r}'::DOUBLE", template)
         return source.remember(sql, lambda: source.rows(sql))
 
-    verdicts = view_sql("assembly_verdicts", source.models_dir)
+    verdicts = CATALOGUE.view_sql("assembly_verdicts", source.models_dir)
     kinds = counted(f"SELECT kind, count(*) AS n FROM ({verdicts}) WHERE flagged GROUP BY ALL ORDER BY kind")
     calls = {
         name: counted(f"SELECT count(*) AS n FROM {table} WHERE {comparison} threshold('{name}')")[0]["n"]

@@ -8,12 +8,12 @@ from itertools import count
 import gemmi
 import numpy as np
 
-from ppiscale.errors import PpiscaleError
+from ppiscale.errors import PpiscaleError, one_line
 from ppiscale.export.targets import Recipe
-from ppiscale.store.location import filesystem, one_line
 from ppiscale.structure.deposited import read_assemblies
 from ppiscale.structure.header import read_metadata
 from ppiscale.structure.parse import EXPANDED_ASSEMBLY_NAME, Parsed, parse_with_header, rename_repeated_chains
+from ppiscale.urls import filesystem
 
 MAX_ATOMS = 20_000_000  # 2 GB of mmCIF
 TRACE_ATOMS = "CA,P"

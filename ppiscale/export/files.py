@@ -10,7 +10,7 @@ from ppiscale.errors import PpiscaleError
 from ppiscale.export.coordinates import build_mmcif, file_stem, read_source
 from ppiscale.export.scripts import chimerax_script, pymol_script
 from ppiscale.export.targets import ID_COLUMNS, Recipe, Target, find_recipes
-from ppiscale.store.ids import extended_id
+from ppiscale.names import extended_id
 from ppiscale.store.output import write_csv
 from ppiscale.store.views import Connection
 from ppiscale.structure.parse import Parsed

@@ -1,11 +1,8 @@
 """The figures of a run and of the whole store, for the report and the dashboard's overview."""
 
-from typing import Any
-
 from ppiscale.errors import PpiscaleError
+from ppiscale.store.declare import Record
 from ppiscale.store.views import Connection
-
-Record = dict[str, Any]
 
 RECENT_RUNS = 7
 CHANGES = ("new", "changed", "resolved")

@@ -24,7 +24,7 @@ class Packing(NamedTuple):
     periodic: bool
 
     @classmethod
-    def finite(cls, chain: np.ndarray, transform: np.ndarray) -> "Packing":
+    def finite(cls, chain: np.ndarray, transform: np.ndarray) -> Packing:
         return cls(chain, transform, np.eye(4)[None], np.eye(4), False)
 
     def fractional(self, operator: np.ndarray, shift: np.ndarray) -> np.ndarray:

@@ -52,7 +52,7 @@ class Labels:
         for line, cell in zip(self.lines, self.columns.get(column, [""] * len(self)), strict=True):
             try:
                 value = parse(cell) if cell else default
-            except (KeyError, ValueError):
+            except KeyError, ValueError:
                 value = None
             if value is None:
                 raise PpiscaleError(f"{self.path}, line {line}: {column} must be {expected}, not {cell!r}")

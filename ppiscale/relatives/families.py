@@ -10,7 +10,7 @@ from ppiscale.bindml.alignment import encode
 from ppiscale.bindml.pairwise import local_alignment
 from ppiscale.relatives.blosum import BLOSUM62, GAP_EXTEND, GAP_OPEN
 from ppiscale.relatives.groups import Groups
-from ppiscale.relatives.parameters import SupportParameters
+from ppiscale.relatives.parameters import RelativesParameters
 from ppiscale.structure.model import UNKNOWN_RESIDUE
 
 MIN_SCORE = 70  # BLOSUM62; short unrelated sequences reach 30% identity, but not this
@@ -35,7 +35,7 @@ class Member(NamedTuple):
         return self.link.homolog_id if self.link.sequence_id == own_id else self.link.sequence_id
 
 
-def align(first: str, second: str, parameters: SupportParameters) -> tuple[float, np.ndarray] | None:
+def align(first: str, second: str, parameters: RelativesParameters) -> tuple[float, np.ndarray] | None:
     """The identity and the blocks of two homologs, or None if they are not."""
     one, two = encode(first), encode(second)
     places = local_alignment(one, two, BLOSUM62, GAP_OPEN, GAP_EXTEND)

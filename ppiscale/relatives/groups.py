@@ -1,11 +1,11 @@
 """Connected groups, each named by its lowest member."""
 
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 Member = TypeVar("Member", str, int)
 
 
-class Groups(Generic[Member]):
+class Groups[Member: (str, int)]:
     def __init__(self) -> None:
         self._lower: dict[Member, Member] = {}
 

@@ -32,7 +32,7 @@ class Packed:
     lengths: np.ndarray
 
     @classmethod
-    def of(cls, sequences: Sequence[str]) -> "Packed":
+    def of(cls, sequences: Sequence[str]) -> Packed:
         text = ("X" * MARGIN).join(["", *sequences, ""])
         codes = encode(text)
         for tag in TAGS.finditer(text):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class SupportParameters:
+class RelativesParameters:
     enabled: bool = True
     min_identity: float = 0.3  # over the aligned residues, for two sequences to be homologs
     min_coverage: float = 0.6  # the aligned share of the longer sequence

@@ -1,1 +1,1 @@
-"""Table declarations, Parquet parts, the manifest and the DuckDB views."""
+"""The format alone: declaring a table, parts, the manifest, locks and the DuckDB connection."""

@@ -1,21 +1,20 @@
 """Keeps the stored rows of the cached views in step with the tables under them."""
 
-from ppiscale.store.draft import CACHED_VIEWS, Draft, column_names
-from ppiscale.store.tables import VIEWS
-from ppiscale.store.views import upstream, view_signature
+from ppiscale.store.draft import Draft, column_names
 
 ENTRIES_PER_QUERY = 5000
 
 
 def refresh_caches(draft: Draft) -> None:
     """Redo the entries that changed, and all entries of a view whose SQL or models changed."""
+    catalogue = draft.catalogue
     with draft.models_folder() as folder:
-        signatures = {name: view_signature(name, folder) for name in CACHED_VIEWS}
+        signatures = {name: catalogue.signature(name, folder) for name in catalogue.cached_views}
     # Rows that this version would not keep up to date must not be trusted by another version.
     for name in draft.manifest.caches.keys() - signatures.keys():
         del draft.manifest.caches[name]
         draft.manifest.tables.pop(name, None)
-    for name in sorted(CACHED_VIEWS, key=lambda name: len(upstream(name))):
+    for name in sorted(catalogue.cached_views, key=lambda name: len(catalogue.upstream(name))):
         if draft.manifest.caches.get(name) != signatures[name]:
             draft.manifest.tables.pop(name, None)
             draft.outdated[name] = set(draft.query("SELECT entry_id FROM entries")[0].to_pylist())
@@ -26,7 +25,7 @@ def refresh_caches(draft: Draft) -> None:
 
 
 def _recompute(draft: Draft, name: str, entries: list[str]) -> None:
-    view = VIEWS[name]
+    view = draft.catalogue.views[name]
     parts = []
     for start in range(0, len(entries), ENTRIES_PER_QUERY):
         rows = draft.query(f"SELECT * FROM {name}", entries[start : start + ENTRIES_PER_QUERY])

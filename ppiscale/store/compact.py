@@ -21,7 +21,6 @@ from ppiscale.store.journal import (
 from ppiscale.store.manifest import RETIRED, Layer, read_manifest
 from ppiscale.store.parts import PARTS, write_keys, write_part
 from ppiscale.store.sqltext import identifier
-from ppiscale.store.tables import TABLES, VIEWS
 
 PART_ARROW_BYTES = 48 * 2**20  # a part is sorted in memory, which takes several times this
 SMALL_TABLE_BYTES = 8 * 2**20
@@ -33,7 +32,7 @@ def compact(draft: Draft, full: bool = False, only_urgent: bool = False) -> list
     """Rewrite the tables that gain by it, or with `full` all, and publish. Returns their names."""
     rewritten = []
     for name, layers in draft.manifest.tables.items():
-        table = _declaration(name)
+        table = _declaration(draft, name)
         urgent = len(layers) > MAX_LAYERS or _spare_parts(layers) > MAX_SPARE_PARTS
         if table is None or (only_urgent and not urgent):
             continue
@@ -72,10 +71,10 @@ def clean_up(draft: Draft, keep_hours: float) -> int:
     return sum(sizes.get(name, 0) for name in unneeded)
 
 
-def _declaration(name: str) -> Table | None:
+def _declaration(draft: Draft, name: str) -> Table | None:
     if name.startswith(STAMPS_PREFIX):
         return stamps_table(name.removeprefix(STAMPS_PREFIX))
-    return TABLES.get(name) or VIEWS.get(name)
+    return draft.catalogue.declared.get(name)
 
 
 def _parts_needed(layers: list[Layer]) -> int:

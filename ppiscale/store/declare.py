@@ -1,18 +1,26 @@
 """How tables and views are declared. Schemas, column comments and the docs' reference derive from this."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 TEXT, BOOL, DATE = pa.string(), pa.bool_(), pa.date32()
+TIMESTAMP = pa.timestamp("us")
 INT, FLOAT, DOUBLE = pa.int32(), pa.float32(), pa.float64()
 INTS, DOUBLES, TEXTS = pa.list_(INT), pa.list_(DOUBLE), pa.list_(TEXT)
 
 Columns = Mapping[str, Sequence[Any] | np.ndarray]
 """Rows of one table, column by column."""
+
+TableRows = Mapping[str, Columns]
+"""One key's rows, by table name. The key column is left out."""
+
+Record = dict[str, Any]
+"""One row, by column name."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,7 @@ class Table:
     name: str
     one_row_per: str
     columns: tuple[Column, ...]
+    main: bool = field(default=False, kw_only=True)  # users need it first; the others are working tables
 
     @property
     def key(self) -> str:
@@ -53,12 +62,13 @@ class Table:
 
 @dataclass(frozen=True)
 class View(Table):
-    """A view, defined by `sql/<name>.sql`.
+    """A view, defined by `<name>.sql` in its `folder`.
 
     A `cached` view is costly, depends on no threshold, and derives each entry's rows from that entry
     alone. A store can therefore keep its rows, and redo only the entries that changed.
     """
 
+    folder: Path
     cached: bool = False
 
 

@@ -8,21 +8,20 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ppiscale.store.catalogue import Catalogue
 from ppiscale.store.declare import Table, View
 from ppiscale.store.location import Location
 from ppiscale.store.lock import Check, writer_lock
 from ppiscale.store.manifest import Layer, Manifest, Part, publish, read_manifest
 from ppiscale.store.parts import write_keys, write_part
 from ppiscale.store.snapshot import Snapshot
-from ppiscale.store.tables import TABLES, VIEWS
-from ppiscale.store.views import upstream
-
-CACHED_VIEWS = [name for name, view in VIEWS.items() if view.cached]
 
 
 class Draft(Snapshot):
-    def __init__(self, location: Location, manifest: Manifest, check_lock: Check) -> None:
-        super().__init__(location, manifest)
+    def __init__(
+        self, location: Location, manifest: Manifest, catalogue: Catalogue, check_lock: Check
+    ) -> None:
+        super().__init__(location, manifest, catalogue)
         self.check_lock = check_lock
         # Cached view -> the entries whose stored rows are out of date. Until then it is read live.
         self.outdated: dict[str, set[str]] = defaultdict(set)
@@ -47,8 +46,8 @@ class Draft(Snapshot):
             while layers and not layers[0].parts:
                 del layers[0]
             self.manifest.tables[table] = layers
-            if table in TABLES:
-                self._outdate_caches(TABLES[table], key_set)
+            if table in self.catalogue.tables:
+                self._outdate_caches(self.catalogue.tables[table], key_set)
 
     def replace(self, table: Table, keys: Collection[str], rows: pa.Table) -> None:
         self.add_layer(column_names([table]), keys, {table.name: self.write(table, rows)})
@@ -66,8 +65,8 @@ class Draft(Snapshot):
         publish(self.location, self.manifest)
 
     def _outdate_caches(self, table: Table, keys: set[str]) -> None:
-        for view in CACHED_VIEWS:
-            if table.name in upstream(view):
+        for view in self.catalogue.cached_views:
+            if table.name in self.catalogue.upstream(view):
                 if table.key == "entry_id":
                     self.outdated[view] |= keys
                 else:  # no telling which entries these rows bear on
@@ -75,12 +74,12 @@ class Draft(Snapshot):
 
 
 @contextmanager
-def open_draft(store: str | Path) -> Iterator[Draft]:
+def open_draft(store: str | Path, catalogue: Catalogue) -> Iterator[Draft]:
     """Lock the store, creating it if need be, and start from its current snapshot."""
     location = Location(store)
     read_manifest(location)  # a store of a newer format is refused before anything is written to it
     with writer_lock(location) as check_lock:
-        yield Draft(location, read_manifest(location) or Manifest(), check_lock)
+        yield Draft(location, read_manifest(location) or Manifest(), catalogue, check_lock)
 
 
 def column_names(tables: Iterable[Table]) -> dict[str, list[str]]:

@@ -9,41 +9,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ppiscale.errors import PpiscaleError
+from ppiscale.errors import PpiscaleError, one_line
+from ppiscale.urls import absolute, filesystem, is_url
 
 
 class StoreError(PpiscaleError):
     """The store cannot be read or written."""
-
-
-def is_url(location: str) -> bool:
-    return "://" in location and not location.startswith("file://")
-
-
-def absolute(location: str | Path) -> str:
-    """One spelling for each place: a URL without a final slash, or an absolute local path."""
-    text = str(location)
-    if is_url(text):
-        return text.rstrip("/")
-    return os.path.abspath(Path(text.removeprefix("file://")).expanduser())  # noqa: PTH100
-
-
-def filesystem(location: str) -> tuple[Any, str]:
-    """The fsspec filesystem of a URL, and the path within it. Listings are never cached."""
-    import fsspec
-
-    try:
-        return fsspec.core.url_to_fs(location, **({"use_listings_cache": False} if is_url(location) else {}))
-    except ImportError as error:
-        hint = "pip install '.[s3]'" if location.startswith("s3") else str(error)
-        raise PpiscaleError(f"{location}: this kind of URL needs another package: {hint}") from error
-    except ValueError as error:
-        raise PpiscaleError(f"{location}: {error}") from error
-
-
-def one_line(error: BaseException) -> str:
-    text = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
-    return " ".join(text.split()) or type(error).__name__
 
 
 class Location:
@@ -74,7 +45,7 @@ class Location:
                 return (
                     Path(self.path(name)).read_bytes() if self.is_local else self.fs.cat_file(self.path(name))
                 )
-            except (FileNotFoundError, NotADirectoryError):
+            except FileNotFoundError, NotADirectoryError:
                 return None
 
     def write(self, name: str, data: bytes) -> None:

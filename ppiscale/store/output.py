@@ -11,14 +11,14 @@ from itertools import islice
 from types import NoneType
 from typing import Any, TextIO
 
-Rows = Iterable[Sequence[Any]]
+Cells = Iterable[Sequence[Any]]
 
 FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@]")
 SYMMETRY_OPERATOR = re.compile(r"[-+xyz\d/.*]+(,[-+xyz\d/.*]+){2}")
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
-def write_csv(file: TextIO, header: Sequence[str], rows: Rows) -> None:
+def write_csv(file: TextIO, header: Sequence[str], rows: Cells) -> None:
     """NULL is empty and a list is JSON. Text that a spreadsheet would run as a formula gets a leading `'`."""
     writer = csv.writer(file)
     writer.writerow(map(_csv_cell, header))
@@ -27,7 +27,7 @@ def write_csv(file: TextIO, header: Sequence[str], rows: Rows) -> None:
         writer.writerows(zip(*map(_csv_column, zip(*chunk, strict=True)), strict=True))
 
 
-def write_json(file: TextIO, header: Sequence[str], rows: Rows) -> None:
+def write_json(file: TextIO, header: Sequence[str], rows: Cells) -> None:
     """An array with one object a line. A repeated column name gets a suffix, so that no value is lost."""
     names = [
         f"{name}_{n}" if (n := header[:place].count(name)) else name for place, name in enumerate(header)
@@ -38,7 +38,7 @@ def write_json(file: TextIO, header: Sequence[str], rows: Rows) -> None:
     file.write("\n]\n")
 
 
-def write_table(file: TextIO, header: Sequence[str], rows: Rows) -> None:
+def write_table(file: TextIO, header: Sequence[str], rows: Cells) -> None:
     """One line a row, never cut short. The first thousand rows set the widths."""
     remaining = iter(rows)
     first = list(islice(remaining, 1000))
@@ -61,7 +61,7 @@ def to_json(value: Any, indent: int | None = None) -> str:
     """Strict JSON: dates are text, and NaN and infinity are null."""
     try:
         return _encoder(indent).encode(value)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return _encoder(indent).encode(_plain(value))
 
 

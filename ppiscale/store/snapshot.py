@@ -9,28 +9,22 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
+from ppiscale.store.catalogue import Catalogue
 from ppiscale.store.declare import Table, View
-from ppiscale.store.location import Location, StoreError
-from ppiscale.store.manifest import Layer, Manifest, Part, read_manifest
+from ppiscale.store.location import Location
+from ppiscale.store.manifest import Layer, Manifest, Part
 from ppiscale.store.sqltext import identifier, literal, select_list
-from ppiscale.store.thresholds import load_thresholds
-from ppiscale.store.views import Connection, create_catalogue, names_in, new_connection, view_signature
+from ppiscale.store.views import Connection, create_views, new_connection
 
 WRITER_MEMORY = "192MB"  # DuckDB's share of the driver; past it, DuckDB spills to a temporary folder
 
 
 class Snapshot:
-    def __init__(self, location: Location, manifest: Manifest) -> None:
+    def __init__(self, location: Location, manifest: Manifest, catalogue: Catalogue) -> None:
         self.location = location
         self.manifest = manifest
+        self.catalogue = catalogue
         self._keys: dict[str, pa.Array] = {}
-
-    @classmethod
-    def current(cls, store: str | Path) -> "Snapshot":
-        location = Location(store)
-        if (manifest := read_manifest(location)) is None:
-            raise StoreError(f"{location.url} holds no published results: `ppiscale run` makes a store")
-        return cls(location, manifest)
 
     def connect(
         self,
@@ -50,18 +44,21 @@ class Snapshot:
                     return self.select_keys(connection, table, entries)
                 return self.select_all(table)
 
-            known = load_thresholds(None, folder)
+            known = self.catalogue.thresholds(None, folder)
             of_run = {name: value for name, value in self.manifest.thresholds.items() if name in known}
-            chosen = load_thresholds({**of_run, **(thresholds or {})}, folder)
+            chosen = self.catalogue.thresholds({**of_run, **(thresholds or {})}, folder)
             with self.location.reporting("read"):
-                create_catalogue(connection, stored_rows, chosen, folder, names)
+                create_views(connection, self.catalogue, stored_rows, chosen, folder, names)
         return connection
 
     def query(
         self, sql: str, entries: Collection[str] | None = None, given: Mapping[str, pa.Table] | None = None
     ) -> pa.Table:
         """Run one query in bounded memory. `given` are Arrow tables that it may read by name."""
-        with self.connect(names_in(sql), entries=entries) as connection, self.bounded(connection):
+        with (
+            self.connect(self.catalogue.names_in(sql), entries=entries) as connection,
+            self.bounded(connection),
+        ):
             for name, rows in (given or {}).items():
                 connection.register(name, rows)
             try:
@@ -89,7 +86,9 @@ class Snapshot:
 
     def is_cached(self, view: View, models_dir: str | Path | None) -> bool:
         stored = self.manifest.caches.get(view.name)
-        return view.cached and stored is not None and stored == view_signature(view.name, models_dir)
+        return (
+            view.cached and stored is not None and stored == self.catalogue.signature(view.name, models_dir)
+        )
 
     @contextmanager
     def models_folder(self, chosen: str | Path | None = None) -> Iterator[str | Path | None]:

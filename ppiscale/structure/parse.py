@@ -13,12 +13,13 @@ import gemmi
 from isal import igzip, igzip_lib
 
 from ppiscale.errors import StructureError
+from ppiscale.names import ASSEMBLY_FILE_ENDING
 from ppiscale.structure.slices import append_atoms, split_atoms, without_anisotropy
 
 # The archive's largest entry is about 0.5 GB of text.
 MAX_TEXT_BYTES = 2 * 1024**3
 
-EXPANDED_ASSEMBLY_NAME = re.compile(r"(-assembly-?\d+\.b?cif|\.pdb\d+)(\.gz)?$", re.IGNORECASE)
+EXPANDED_ASSEMBLY_NAME = re.compile(rf"{ASSEMBLY_FILE_ENDING}$", re.IGNORECASE)
 FIRST_COORDINATE = re.compile(rb"\n(?:ATOM  |HETATM)")
 END_RECORD = re.compile(rb"\nEND\s")
 SIMULATION_WATERS = ("SOL", "TIP", "TIP3", "SPC")

@@ -13,10 +13,10 @@ from ppiscale.bindml.parameters import BindmlParameters
 from ppiscale.bindml.surface import Surface, find_surface, touching_residues
 from ppiscale.errors import PpiscaleError
 from ppiscale.interfaces.surface import residue_areas
+from ppiscale.mirror.read import read_file
 from ppiscale.models.labels import Labels, read_labels
-from ppiscale.pipeline.bindml_rows import find_chain, largest_interface
-from ppiscale.pipeline.geometry_stage import read_file
-from ppiscale.pipeline.measure import GeometryParameters, measure_structure
+from ppiscale.stages.bindml.rows import find_chain, largest_interface
+from ppiscale.stages.geometry.measure import GeometryParameters, measure_structure
 from ppiscale.store.declare import Columns
 from ppiscale.structure.model import Chain, Structure
 from ppiscale.structure.read import read_structure

@@ -11,13 +11,13 @@ from ppiscale.bindml.fitted import BindmlModels, load_matrices
 from ppiscale.bindml.parameters import BindmlParameters
 from ppiscale.bindml.predict import Prediction, Predictor
 from ppiscale.bindml.substitution import SubstitutionModel
+from ppiscale.catalogue.connection import connect_in_memory
 from ppiscale.errors import PpiscaleError
 from ppiscale.models.crossval import family_folds
 from ppiscale.models.logistic import Features, LogisticModel, Term, fit_logistic, sigmoid
-from ppiscale.pipeline.bindml_rows import evolution_rows
-from ppiscale.store.tables.bindml import INTERFACE_EVOLUTION, PERMANENCE_FEATURES
-from ppiscale.store.tables.geometry import INTERFACES
-from ppiscale.store.views import connect_in_memory
+from ppiscale.stages.bindml.rows import evolution_rows
+from ppiscale.stages.bindml.tables import INTERFACE_EVOLUTION, PERMANENCE_FEATURES
+from ppiscale.stages.geometry.tables import INTERFACES
 from ppiscale.training.bindml_data import Dataset, Example
 
 TYPES = ("permanent", "transient")

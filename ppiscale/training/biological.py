@@ -6,12 +6,17 @@ weighs the first one's score against size and symmetry on whole lattices. The re
 """
 
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
+import pyarrow as pa
 
+from ppiscale.catalogue.connection import connect_in_memory
+from ppiscale.catalogue.declared import VIEWS
 from ppiscale.models.crossval import splits
 from ppiscale.models.logistic import LogisticModel, fit_logistic
-from ppiscale.training.corpus import COMPLEX, DIMER, UNLABELLED, Rows, select
+from ppiscale.training.corpus import COMPLEX, DIMER, UNLABELLED, Arrays, select
 
 CHARACTER = (
     *("fully_buried_atoms", "core_residues", "hydrogen_bonds", "like_charges", "side_chain_contacts"),
@@ -47,17 +52,25 @@ COMPLEX_WEIGHT = 0.25
 Models = dict[str, LogisticModel]
 
 
-def fit_models(rows: Rows) -> Models:
+def fit_models(rows: Arrays) -> Models:
     return {name: _fit(rows, features) for name, features in MODELS.items()}
 
 
-def log_odds(models: Models, rows: Rows) -> np.ndarray:
-    """As sql/interface_scores.sql chooses between the models."""
-    without_b = models["biological_without_b"].log_odds(rows)
-    return np.where(np.isnan(rows["b_contrast"]), without_b, models["biological"].log_odds(rows))
+def log_odds(models: Models, rows: Arrays) -> np.ndarray:
+    """Through the product's own SQL. NaN where it gives no score."""
+    with TemporaryDirectory() as folder:
+        for name, model in models.items():
+            model.save(Path(folder, f"{name}.json"))
+        names = VIEWS["interface_features"].schema.names
+        features = {name: pa.array(rows[name], from_pandas=True) for name in names if name in rows}
+        features["interface_id"] = pa.array(np.arange(len(rows["set"])))
+        given = {"interface_features": pa.table(features)}
+        with connect_in_memory(given, models_dir=folder, views=["interface_scores"]) as connection:
+            scores = connection.sql("SELECT log_odds FROM interface_scores ORDER BY interface_id")
+            return scores.to_arrow_table()[0].to_numpy()
 
 
-def held_out(rows: Rows, folds: np.ndarray, variants: dict[str, Rows]) -> dict[str, np.ndarray]:
+def held_out(rows: Arrays, folds: np.ndarray, variants: dict[str, Arrays]) -> dict[str, np.ndarray]:
     """Every row's log-odds from models that never saw its fold, with each variant's columns swapped in."""
     scores = {name: np.empty(len(folds)) for name in variants}
     for train, test in splits(folds):
@@ -67,7 +80,7 @@ def held_out(rows: Rows, folds: np.ndarray, variants: dict[str, Rows]) -> dict[s
     return scores
 
 
-def _fit(rows: Rows, features: tuple[str, ...]) -> LogisticModel:
+def _fit(rows: Arrays, features: tuple[str, ...]) -> LogisticModel:
     dimers = select(rows, rows["set"] == DIMER)
     character = fit_logistic({name: dimers[name] for name in features}, dimers["biological"], l2=CHARACTER_L2)
 

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from ppiscale.catalogue.connection import open_store
 from ppiscale.errors import PpiscaleError
 from ppiscale.models.labels import Labels, read_labels
-from ppiscale.pipeline.run import run
-from ppiscale.store.connection import open_store
-from ppiscale.store.ids import extended_id
-from ppiscale.store.tables.judged import PAPER_FEATURES
+from ppiscale.names import extended_id
+from ppiscale.sweep.run import run
+from ppiscale.verdicts.tables import PAPER_FEATURES
 
-Rows = dict[str, np.ndarray]
+Arrays = dict[str, np.ndarray]
 
 # The sets that a row can belong to.
 DIMER, LATTICE_DIMER, LATTICE_CONTACT, COMPLEX, UNLABELLED = "dimer", "in lattice", "contact", "complex", ""
@@ -37,7 +37,7 @@ class Inputs:
         return self.work / "mirror"
 
 
-def load_interfaces(inputs: Inputs) -> Rows:
+def load_interfaces(inputs: Inputs) -> Arrays:
     """Columns of `interface_features` and the paper's features, with `set`, `biological` and `family`.
 
     Holds the labelled dimers as files of their own, every interface of the mirror, and the complexes.
@@ -62,11 +62,11 @@ def load_interfaces(inputs: Inputs) -> Rows:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def as_rows(table: pa.Table) -> Rows:
+def as_arrays(table: pa.Table) -> Arrays:
     return {name: table[name].to_numpy() for name in table.column_names}
 
 
-def select(rows: Rows, chosen: np.ndarray) -> Rows:
+def select(rows: Arrays, chosen: np.ndarray) -> Arrays:
     return {name: values[chosen] for name, values in rows.items()}
 
 
@@ -80,7 +80,7 @@ def entry_ids(labels: Labels, known: Sequence[str], rows: np.ndarray | None = No
     return ids
 
 
-def _measure(sources: list[Path], store: Path, sequences: Path | None = None) -> Rows:
+def _measure(sources: list[Path], store: Path, sequences: Path | None = None) -> Arrays:
     run(*sources, store=store, sequences=sequences or "", quiet=True)
     with open_store(store) as connection:
         table = connection.sql(
@@ -88,7 +88,7 @@ def _measure(sources: list[Path], store: Path, sequences: Path | None = None) ->
             FROM interface_features JOIN interfaces USING (entry_id, interface_id)
             JOIN entries USING (entry_id) ORDER BY entry_id, interface_id"""
         ).to_arrow_table()
-    return as_rows(table)
+    return as_arrays(table)
 
 
 def _named_files(labels: Labels, column: str, folder: Path) -> list[Path]:
@@ -103,7 +103,7 @@ def _named_files(labels: Labels, column: str, folder: Path) -> list[Path]:
     return named
 
 
-def _labelled(rows: Rows, sets: object, biological: object, families: object, in_mirror: object) -> Rows:
+def _labelled(rows: Arrays, sets: object, biological: object, families: object, in_mirror: object) -> Arrays:
     n = len(rows["entry_id"])
     return rows | {
         "set": np.full(n, sets, object),
@@ -113,7 +113,7 @@ def _labelled(rows: Rows, sets: object, biological: object, families: object, in
     }
 
 
-def _lattices(inputs: Inputs, labels: Labels, dimers: Rows) -> Rows:
+def _lattices(inputs: Inputs, labels: Labels, dimers: Arrays) -> Arrays:
     """Where an entry's dimer is biological, its other interfaces are taken to be crystal contacts."""
     measured = _measure([inputs.data / "mirror"], inputs.mirror_store, inputs.sequences)
     rows = _labelled(measured, UNLABELLED, False, "", True)
@@ -134,7 +134,7 @@ def _lattices(inputs: Inputs, labels: Labels, dimers: Rows) -> Rows:
     return rows
 
 
-def _complete_families(rows: Rows, store: Path) -> None:
+def _complete_families(rows: Arrays, store: Path) -> None:
     """An entry without a labelled dimer joins a labelled homolog's family, or forms one with its own."""
     with open_store(store) as connection:
         groups = connection.sql(
@@ -148,7 +148,7 @@ def _complete_families(rows: Rows, store: Path) -> None:
     rows["family"] = np.array([family_of[entry] or entry for entry in rows["entry_id"]], object)
 
 
-def _complexes(inputs: Inputs, path: Path) -> Rows:
+def _complexes(inputs: Inputs, path: Path) -> Arrays:
     """The largest interface between the labelled partners of each known complex."""
     labels = read_labels(path, ("structure_file", "chain", "partner_chains", "family"))
     folder = inputs.data / "bindml" / "structures"

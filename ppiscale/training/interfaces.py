@@ -9,7 +9,6 @@ import numpy as np
 from ppiscale.models.crossval import auc_interval, family_folds, held_out_log_odds, mean_interval
 from ppiscale.models.logistic import sigmoid
 from ppiscale.store.output import to_json, write_csv
-from ppiscale.store.thresholds import load_thresholds
 from ppiscale.training import paper_protocol
 from ppiscale.training.biological import fit_models, held_out
 from ppiscale.training.corpus import (
@@ -17,13 +16,14 @@ from ppiscale.training.corpus import (
     DIMER,
     LATTICE_CONTACT,
     LATTICE_DIMER,
+    Arrays,
     Inputs,
-    Rows,
     load_interfaces,
     select,
 )
 from ppiscale.training.plots import save_plots
 from ppiscale.training.verdicts import Judge, fit_suspicion, flag_report
+from ppiscale.verdicts.thresholds import load_thresholds
 
 DEFAULT, WITHOUT_B, ALIGNED = "p_biological", "p_biological without B-factors", "p_biological with alignments"
 AS_IN_LATTICE = "p_biological, counting size as in a lattice"
@@ -92,7 +92,7 @@ def evaluate(inputs: Inputs, out: Path | None = None) -> dict[str, Any]:
     return report
 
 
-def _variants(rows: Rows) -> dict[str, Rows]:
+def _variants(rows: Arrays) -> dict[str, Arrays]:
     """The inputs that users may have. A run has no alignments unless it is given sequences."""
     missing = np.full(len(rows["area"]), np.nan)
     plain = {"conservation": missing}
@@ -109,12 +109,12 @@ def _variants(rows: Rows) -> dict[str, Rows]:
     }
 
 
-def _judge(inputs: Inputs, rows: Rows, log_odds: np.ndarray) -> Judge:
+def _judge(inputs: Inputs, rows: Arrays, log_odds: np.ndarray) -> Judge:
     mirror = rows["in_mirror"] & (rows["set"] != DIMER)
     return Judge(inputs.mirror_store, select(rows, mirror), log_odds[mirror])
 
 
-def _baseline(rows: Rows, folds: np.ndarray, feature: str) -> np.ndarray:
+def _baseline(rows: Arrays, folds: np.ndarray, feature: str) -> np.ndarray:
     """One feature in the direction that the paper gives it, calibrated like the model."""
     sign = paper_protocol.DIRECTIONS[feature]
     values = np.log(rows[feature]) if feature == "area" else rows[feature]
@@ -124,7 +124,7 @@ def _baseline(rows: Rows, folds: np.ndarray, feature: str) -> np.ndarray:
     )
 
 
-def _interface_report(rows: Rows, scores: dict[str, np.ndarray]) -> dict[str, Any]:
+def _interface_report(rows: Arrays, scores: dict[str, np.ndarray]) -> dict[str, Any]:
     truth, families, sets = rows["biological"], rows["family"], rows["set"]
     ranked = {
         "all dimers": sets == DIMER,

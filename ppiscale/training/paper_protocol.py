@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from ppiscale.models.crossval import splits
-from ppiscale.training.corpus import COMPLEX, DIMER, LATTICE_CONTACT, LATTICE_DIMER, Rows
+from ppiscale.training.corpus import COMPLEX, DIMER, LATTICE_CONTACT, LATTICE_DIMER, Arrays
 
 # +1 where a high value means biological.
 DIRECTIONS = {"sum_b": -1, "avg_sum_b": -1, "avg_no_b": 1, "avg_sum_b_no_b": -1, "area": 1, "avg_area": 1}
 TOP_SHARE, POSITIVES_QUANTILE = 0.10, 0.25
 
 
-def data_sets(rows: Rows) -> dict[str, np.ndarray]:
+def data_sets(rows: Arrays) -> dict[str, np.ndarray]:
     """Masks of the sets that stand in for the paper's, the one that gives the default thresholds first."""
     dimers = rows["set"] == DIMER
     masks = {
@@ -39,7 +39,7 @@ def fit_threshold(values: np.ndarray, biological: np.ndarray, direction: int) ->
     return direction * float(np.mean((points[best] + points[best + 1]) / 2))
 
 
-def fit_thresholds(rows: Rows, chosen: np.ndarray) -> dict[str, float]:
+def fit_thresholds(rows: Arrays, chosen: np.ndarray) -> dict[str, float]:
     return {
         name: fit_threshold(rows[name][chosen], rows["biological"][chosen], direction)
         for name, direction in DIRECTIONS.items()
@@ -64,7 +64,7 @@ def measures(called: np.ndarray, truth: np.ndarray) -> dict[str, float | None]:
     }
 
 
-def cross_set_table(rows: Rows, folds: np.ndarray) -> list[dict[str, Any]]:
+def cross_set_table(rows: Arrays, folds: np.ndarray) -> list[dict[str, Any]]:
     """The sets share proteins, so every row is called by a threshold learnt without its family."""
     sets, table = data_sets(rows), []
     for learnt_on, learning in sets.items():

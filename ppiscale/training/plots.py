@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ppiscale.training.corpus import Rows
+from ppiscale.training.corpus import Arrays
 from ppiscale.training.paper_protocol import DIRECTIONS
 
 
-def save_plots(rows: Rows, sets: Mapping[str, np.ndarray], log_odds: np.ndarray, out: Path) -> None:
+def save_plots(rows: Arrays, sets: Mapping[str, np.ndarray], log_odds: np.ndarray, out: Path) -> None:
     from matplotlib.figure import Figure
 
     truth = rows["biological"]

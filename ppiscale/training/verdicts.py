@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ppiscale.catalogue.connection import connect_in_memory, open_store
 from ppiscale.errors import PpiscaleError
 from ppiscale.models.crossval import auc_interval, bootstrap, mean_interval, splits
 from ppiscale.models.labels import Labels, read_labels
 from ppiscale.models.logistic import LogisticModel, fit_logistic, sigmoid
-from ppiscale.store.connection import open_store
-from ppiscale.store.views import connect_in_memory
-from ppiscale.training.corpus import Rows, as_rows, entry_ids, select
+from ppiscale.training.corpus import Arrays, as_arrays, entry_ids, select
 
 # Nothing that names an assembly's size is here: the labels' share of wrong monomers is not the archive's.
 SUSPICION_SIGNS = {"doubt": 1, "contested": 1}
@@ -23,7 +22,7 @@ SUSPICION_SIGNS = {"doubt": 1, "contested": 1}
 class Judge:
     """The mirror's tables, judged with given log-odds in place of the shipped model's."""
 
-    def __init__(self, store: Path, interfaces: Rows, log_odds: np.ndarray) -> None:
+    def __init__(self, store: Path, interfaces: Arrays, log_odds: np.ndarray) -> None:
         with open_store(store) as connection:
             names = ("entries", "chains", "interfaces", "assemblies", "candidates")
             self.tables = {name: connection.table(name).to_arrow_table() for name in names}
@@ -33,17 +32,17 @@ class Judge:
         )
         self.family_of = dict(zip(interfaces["entry_id"], interfaces["family"], strict=True))
 
-    def query(self, sql: str, models_dir: str | None = None) -> Rows:
+    def query(self, sql: str, models_dir: str | None = None) -> Arrays:
         with connect_in_memory(self.tables, models_dir=models_dir) as connection:
-            return as_rows(connection.sql(sql).to_arrow_table())
+            return as_arrays(connection.sql(sql).to_arrow_table())
 
-    def labelled(self, path: Path, required: tuple[str, ...]) -> tuple[Labels, Rows]:
+    def labelled(self, path: Path, required: tuple[str, ...]) -> tuple[Labels, Arrays]:
         labels = read_labels(path, ("pdb_id", *required))
         entries = entry_ids(labels, self.tables["entries"]["entry_id"].to_pylist())
         families = [self.family_of.get(entry, entry) for entry in entries]
         return labels, {"entry_id": np.array(entries, object), "family": np.array(families, object)}
 
-    def assemblies(self, path: Path) -> Rows:
+    def assemblies(self, path: Path) -> Arrays:
         """The labelled assemblies, with their evidence."""
         labels, rows = self.labelled(path, ("assembly_id", "wrong"))
         wrong = labels.booleans("wrong")
@@ -64,7 +63,7 @@ class Judge:
         order = np.array([place[key] for key in keys])
         return select(evidence, order) | rows | {"wrong": wrong, "row": order}
 
-    def held_out_suspicion(self, assemblies: Rows, fold_of: Mapping[str, int]) -> np.ndarray:
+    def held_out_suspicion(self, assemblies: Arrays, fold_of: Mapping[str, int]) -> np.ndarray:
         """Zero where the verdict abstains, as a curator would never see it."""
         suspicion = np.empty(len(assemblies["wrong"]))
         for train, test in splits(np.array([fold_of.get(family, 0) for family in assemblies["family"]])):
@@ -98,12 +97,12 @@ class Judge:
         return report
 
 
-def fit_suspicion(assemblies: Rows) -> LogisticModel:
+def fit_suspicion(assemblies: Arrays) -> LogisticModel:
     features = {name: assemblies[name].astype(float) for name in SUSPICION_SIGNS}
     return fit_logistic(features, assemblies["wrong"], signs=SUSPICION_SIGNS, clip=0)
 
 
-def flag_report(assemblies: Rows, suspicion: np.ndarray, threshold: float) -> dict[str, Any]:
+def flag_report(assemblies: Arrays, suspicion: np.ndarray, threshold: float) -> dict[str, Any]:
     wrong, families, flagged = assemblies["wrong"], assemblies["family"], suspicion >= threshold
 
     def share(of: np.ndarray, among: np.ndarray) -> Any:

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from ppiscale.assemblies.symmetry import point_group, screw_motions, stoichiometry
 from ppiscale.assemblies.types import interface_types
-from ppiscale.store.views import connect_in_memory
+from ppiscale.catalogue.connection import connect_in_memory
 
 XRAY = "EXPDTA    X-RAY DIFFRACTION\n"
 

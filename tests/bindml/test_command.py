@@ -9,7 +9,7 @@ from bindml.simulation import family_of
 from click.testing import CliRunner
 
 from ppiscale.cli import main
-from ppiscale.pipeline.fetch import swissprot_path
+from ppiscale.mirror.fetch import swissprot_path
 from ppiscale.structure.read import read_structure
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from ppiscale import open_store
 from ppiscale.dashboard import flags, structures
 from ppiscale.models.logistic import FITTED
-from ppiscale.store.thresholds import load_thresholds
+from ppiscale.verdicts.thresholds import load_thresholds
 
 ARGUMENTS = [
     *("q", "status", "min", "page", "run", "year", "csv", "flag", "id", "assembly", "interface"),

@@ -69,7 +69,7 @@ def test_two_dashboards_lose_no_decision(client_of, own_store):
     for client in clients:
         live = client.application.config["STORE"]
         live.refresh()
-        assert live.catalogue.rows("SELECT count(*) AS n FROM review_log") == [{"n": 8}]
+        assert live.snapshot_index.rows("SELECT count(*) AS n FROM review_log") == [{"n": 8}]
 
 
 @pytest.mark.parametrize(

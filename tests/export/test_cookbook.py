@@ -8,8 +8,8 @@ from dashboard.stores import WRONG, ppiscale
 
 from ppiscale import open_store
 from ppiscale.export.summary import records
+from ppiscale.history.reviews import ANNOTATIONS_SQL, write_review
 from ppiscale.store.location import Location
-from ppiscale.store.reviews import ANNOTATIONS_SQL, write_review
 
 PAGE = (Path(__file__).parents[2] / "docs/cookbook.md").read_text(encoding="utf-8")
 QUERIES = dict(enumerate(re.findall(r"```sql\n(.*?)```", PAGE, re.DOTALL), 1))

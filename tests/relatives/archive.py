@@ -1,19 +1,22 @@
-"""Made-up entries as rows of the geometry tables, and the support stage run on them alone."""
+"""Made-up entries as rows of the geometry tables, and the relatives stage run on them alone."""
 
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
-from ppiscale.pipeline import support_stage
-from ppiscale.pipeline.cluster import Cluster
-from ppiscale.pipeline.job import make_job
-from ppiscale.pipeline.measure import sequence_id
-from ppiscale.pipeline.stage import Run, digest
-from ppiscale.relatives.parameters import SupportParameters
+from ppiscale.catalogue.declared import CATALOGUE
+from ppiscale.engine.cluster import Cluster
+from ppiscale.engine.steps import Run, digest
+from ppiscale.relatives.parameters import RelativesParameters
+from ppiscale.stages.geometry.measure import sequence_id
+from ppiscale.stages.geometry.tables import GEOMETRY_TABLES
+from ppiscale.stages.relatives import stage as relatives_stage
 from ppiscale.store.draft import open_draft
 from ppiscale.store.journal import Journal
-from ppiscale.store.tables.geometry import GEOMETRY_TABLES
 from ppiscale.structure.model import AMINO_ACIDS
+from ppiscale.sweep.job import make_job
+from ppiscale.verdicts.tables import RELATIVES_EVIDENCE
 
 LETTERS = np.array(list(AMINO_ACIDS))
 
@@ -103,18 +106,21 @@ def as_tables(entries):
 def one_run(store, workers, scheduler=None):
     """A run with no stages of its own, published when the block ends."""
     job = make_job(sources=["made up"], store=str(store), quiet=True)
-    with open_draft(store) as draft, Cluster(workers, scheduler, 60) as cluster:
+    with open_draft(store, CATALOGUE) as draft, Cluster(workers, scheduler, 60) as cluster:
         yield Run(job, draft, Journal(draft, "job"), cluster)
         draft.manifest.run += 1
         draft.publish()
 
 
-def sweep(store, entries, scheduler=None, stage=support_stage.run_stage, **parameters):
-    """Make `entries` the store's content, and bring the support tables up to date."""
+RUN_STAGE = partial(relatives_stage.run_stage, evidence=RELATIVES_EVIDENCE)
+
+
+def sweep(store, entries, scheduler=None, stage=RUN_STAGE, **parameters):
+    """Make `entries` the store's content, and bring the relatives' tables up to date."""
     with one_run(store, None if scheduler else 1, scheduler) as run:
         with run.step(
             "geometry", GEOMETRY_TABLES, 1, {key: digest(rows) for key, rows in entries.items()}
         ) as step:
             step.write(as_tables({key: entries[key] for key in step.stale}))
-        stage(run, SupportParameters(**parameters))
+        stage(run, RelativesParameters(**parameters))
     return run

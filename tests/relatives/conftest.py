@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from pipeline.harness import DaskCluster
+from sweep.harness import DaskCluster
 
 
 @pytest.fixture

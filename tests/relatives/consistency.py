@@ -1,6 +1,6 @@
-"""The support tables against the labels. Those came from the same kind of evidence: not accuracy."""
+"""The relatives' tables against the labels. Those came from the same kind of evidence: not accuracy."""
 
-from ppiscale.store.connection import open_store
+from ppiscale.catalogue.connection import open_store
 
 DIMERS = """
     WITH labelled AS (

@@ -5,8 +5,8 @@ import json
 import gemmi
 import pytest
 from click.testing import CliRunner
-from pipeline.harness import select
 from relatives.consistency import figures
+from sweep.harness import select
 
 import ppiscale
 from ppiscale.commands.show import command as show

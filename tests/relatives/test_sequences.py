@@ -11,9 +11,9 @@ from ppiscale.relatives.candidates import best_candidates, search
 from ppiscale.relatives.copies import near_copies
 from ppiscale.relatives.families import Link, align, columns, families, with_ancestors
 from ppiscale.relatives.packed import Packed, is_searchable
-from ppiscale.relatives.parameters import SupportParameters
+from ppiscale.relatives.parameters import RelativesParameters
 
-DEFAULTS = SupportParameters()
+DEFAULTS = RelativesParameters()
 
 
 def ranked(sequences):

@@ -2,13 +2,15 @@ from functools import partial
 
 import numpy as np
 import pytest
-from pipeline.harness import select
 from relatives import archive
 from relatives.archive import entry, family, mutate, random_contacts, random_sequence
+from sweep.harness import select
 
-from ppiscale.pipeline import support_sequences, support_stage
-from ppiscale.store.snapshot import Snapshot
-from ppiscale.store.tables.support import SUPPORT_TABLES
+from ppiscale.catalogue.connection import open_snapshot
+from ppiscale.stages.relatives import sequences as relatives_sequences
+from ppiscale.stages.relatives import stage as relatives_stage
+from ppiscale.stages.relatives.tables import RELATIVES_TABLES
+from ppiscale.verdicts.tables import RELATIVES_EVIDENCE
 
 
 @pytest.fixture
@@ -17,9 +19,10 @@ def sweep(scheduler):
 
 
 def contents(store):
-    snapshot = Snapshot.current(store)
+    snapshot = open_snapshot(store)
     return {
-        table.name: snapshot.query(f"FROM {table.name} ORDER BY ALL").to_pylist() for table in SUPPORT_TABLES
+        table.name: snapshot.query(f"FROM {table.name} ORDER BY ALL").to_pylist()
+        for table in (*RELATIVES_TABLES, *RELATIVES_EVIDENCE)
     }
 
 
@@ -103,8 +106,8 @@ def test_any_history_of_nights_equals_a_build_from_scratch(sweep, tmp_path, rng,
         entries = {key: rows for key, rows in everything.items() if rng.random() < 0.7}
         entries["revised"] = everything[f"e{night:05d}" if night % 2 else "f00000"]
         sweep(tmp_path / "nightly", entries)
-    monkeypatch.setattr(support_sequences, "SEARCH_BATCH", 7)  # so that the workers search
-    monkeypatch.setattr(support_stage, "ENTRIES_PER_QUERY", 15)
+    monkeypatch.setattr(relatives_sequences, "SEARCH_BATCH", 7)  # so that the workers search
+    monkeypatch.setattr(relatives_stage, "ENTRIES_PER_QUERY", 15)
     sweep(tmp_path / "scratch", entries)
     built = contents(tmp_path / "scratch")
     assert contents(tmp_path / "nightly") == built and all(built.values())
@@ -113,7 +116,7 @@ def test_any_history_of_nights_equals_a_build_from_scratch(sweep, tmp_path, rng,
 def test_a_night_redoes_only_the_families_that_it_touched(sweep, tmp_path, rng):
     entries = family(rng, 8) | family(rng, 8, name="f")
     sweep(tmp_path, entries)
-    files = Snapshot.current(tmp_path).manifest.files()
+    files = open_snapshot(tmp_path).manifest.files()
     quiet = archive.sweep(tmp_path, entries)
     assert quiet.draft.manifest.files() == files and "client" not in vars(quiet.cluster)
     draft = sweep(tmp_path, entries | {"new": entries["f00000"]}).draft
@@ -128,7 +131,7 @@ def test_an_interrupted_night_leaves_no_trace_of_an_entry_that_left_again(sweep,
     sweep(tmp_path, fewer)
     before = contents(tmp_path)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(support_stage, "_update_evidence", lambda *arguments: 1 / 0)
+        patch.setattr(relatives_stage, "_update_evidence", lambda *arguments: 1 / 0)
         sweep(tmp_path, entries)
     sweep(tmp_path, fewer)
     assert contents(tmp_path) == before

@@ -1,7 +1,7 @@
 import pyarrow as pa
 import pytest
 
-from ppiscale.store.views import connect_in_memory
+from ppiscale.catalogue.connection import connect_in_memory
 
 COUNTS = ("other_forms", "other_showing", "other_annotating", "other_same_protein")
 

@@ -8,27 +8,27 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ppiscale.catalogue.connection import open_snapshot, open_store
+from ppiscale.catalogue.declared import CATALOGUE
 from ppiscale.errors import PpiscaleError
+from ppiscale.stages.geometry.tables import INTERFACE_RESIDUES as RESIDUES
 from ppiscale.store import compact as compaction
 from ppiscale.store.compact import clean_up, compact
-from ppiscale.store.connection import open_store
 from ppiscale.store.draft import open_draft
-from ppiscale.store.snapshot import Snapshot
-from ppiscale.store.tables.geometry import INTERFACE_RESIDUES as RESIDUES
 
 KEYS = ["a", "b'", "c", "d*", "e", "é"]
 SELECT = "SELECT entry_id, seq_num FROM interface_residues ORDER BY ALL"
 
 
 def put(store, numbers_by_key):
-    with open_draft(store) as draft:
+    with open_draft(store, CATALOGUE) as draft:
         rows = RESIDUES.to_arrow({key: {"seq_num": numbers} for key, numbers in numbers_by_key.items()})
         draft.replace(RESIDUES, numbers_by_key, rows)
         draft.publish()
 
 
 def tidy(store, full=False, keep_hours=0):
-    with open_draft(store) as draft:
+    with open_draft(store, CATALOGUE) as draft:
         compact(draft, full)
         clean_up(draft, keep_hours)
 
@@ -55,7 +55,7 @@ def test_a_store_holds_the_last_rows_written_for_each_key(steps):
                 tidy(store, full)
         rows = sorted((key, number) for key, numbers in expected.items() for number in numbers)
         assert read(store) == rows
-        some = Snapshot.current(store).query(SELECT, entries=KEYS[1::2])
+        some = open_snapshot(store).query(SELECT, entries=KEYS[1::2])
         assert [tuple(row.values()) for row in some.to_pylist()] == [
             row for row in rows if row[0] in KEYS[1::2]
         ]
@@ -64,16 +64,16 @@ def test_a_store_holds_the_last_rows_written_for_each_key(steps):
 def test_a_few_changes_never_rewrite_a_large_table(tmp_path, monkeypatch):
     monkeypatch.setattr(compaction, "SMALL_TABLE_BYTES", 0)
     put(tmp_path, {f"k{n:03}": [n] for n in range(100)})
-    (base,) = Snapshot.current(tmp_path).layers(RESIDUES.name)
+    (base,) = open_snapshot(tmp_path).layers(RESIDUES.name)
     for night in range(4):
         put(tmp_path, {f"k{night:03}": [-1]})
         tidy(tmp_path)
-    layers = Snapshot.current(tmp_path).layers(RESIDUES.name)
+    layers = open_snapshot(tmp_path).layers(RESIDUES.name)
     assert layers[0] == base and len(layers) == 2
 
     put(tmp_path, {f"k{n:03}": [] for n in range(50)})
     tidy(tmp_path)
-    (merged,) = Snapshot.current(tmp_path).layers(RESIDUES.name)
+    (merged,) = open_snapshot(tmp_path).layers(RESIDUES.name)
     assert merged.n_keys == 50
     assert len(list(tmp_path.glob("parts/*/*"))) == 2
 
@@ -102,7 +102,7 @@ def test_clean_up_deletes_only_files_that_ppiscale_named(tmp_path):
 
 
 def test_a_column_added_since_the_parts_were_written_is_null(tmp_path):
-    with open_draft(tmp_path) as draft:
+    with open_draft(tmp_path, CATALOGUE) as draft:
         old = type(RESIDUES)(RESIDUES.name, "", RESIDUES.columns[:2])
         draft.replace(old, ["a"], pa.table({"entry_id": ["a"], "interface_id": [1]}))
         draft.publish()
@@ -134,13 +134,16 @@ def test_an_unusable_manifest_is_refused_and_left_alone(tmp_path, manifest, caus
 
 
 def test_a_second_writer_is_refused(tmp_path):
-    with open_draft(tmp_path), pytest.raises(PpiscaleError, match=r"locked by another writer \(process \d+"):
+    with (
+        open_draft(tmp_path, CATALOGUE),
+        pytest.raises(PpiscaleError, match=r"locked by another writer \(process \d+"),
+    ):
         put(tmp_path, {"a": [1]})
     put(tmp_path, {"a": [1]})
 
 
 def test_a_query_too_large_for_the_writers_share_still_finishes(tmp_path, monkeypatch):
     monkeypatch.setattr("ppiscale.store.snapshot.WRITER_MEMORY", "4MB")
-    with open_draft(tmp_path) as draft:
+    with open_draft(tmp_path, CATALOGUE) as draft:
         rows = draft.query("SELECT len(list(range::VARCHAR)) AS n FROM range(2_000_000)")
     assert rows["n"].to_pylist() == [2_000_000]

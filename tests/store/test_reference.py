@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from ppiscale.store.reference import generated_files
+from ppiscale.catalogue.reference import generated_files
 
 ROOT = Path(__file__).parents[2]
 

@@ -12,7 +12,7 @@ import pytest
 from building import example_path
 
 import ppiscale
-from ppiscale.store.tables import VIEWS
+from ppiscale.catalogue.declared import VIEWS
 
 RELEASED = sorted((Path(__file__).parent / "released").glob("*.tar.gz"))
 

@@ -1,0 +1,1 @@
+"""One file, with no cluster, and with a store only for comparison."""

@@ -1,0 +1,158 @@
+"""BindML+ for one chain of one file, with no cluster and no store."""
+
+import gzip
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ppiscale.bindml.alignment import Alignment, map_onto, read_alignment, thin
+from ppiscale.bindml.colouring import colour
+from ppiscale.bindml.fitted import load_models
+from ppiscale.bindml.parameters import BindmlParameters
+from ppiscale.bindml.plot import plot_scores
+from ppiscale.bindml.predict import Prediction
+from ppiscale.errors import PpiscaleError
+from ppiscale.mirror.read import read_file
+from ppiscale.models.logistic import LogisticModel
+from ppiscale.stages.bindml.rows import (
+    chain_summary,
+    evolution_rows,
+    find_chain,
+    largest_interface,
+    predict_chains,
+    residue_rows,
+)
+from ppiscale.stages.bindml.search import database_fingerprint, search
+from ppiscale.store.declare import Record
+from ppiscale.structure.model import Chain, Structure
+from ppiscale.structure.read import parse, read_structure
+
+
+@dataclass(frozen=True)
+class ChainReport:
+    summary: Record  # as in `bindml_chains`, with the predicted site's ten features
+    residues: list[Record]  # as in `bindml_residues`; empty unless the status is `ok`
+    interfaces: list[Record]  # the largest with each partner, as in `interface_evolution`, with `p_permanent`
+    source: str
+    structure: Structure = field(repr=False)
+    chain: Chain = field(repr=False)
+    prediction: Prediction | None = field(repr=False)
+
+    def write_structure(self, path: str | Path, score: str = "p_site") -> None:
+        """Write mmCIF or PDB, by the file's suffix, with `score` in the B column."""
+        prediction, path = self._scored(path), Path(path)
+        suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+        if suffix not in (".cif", ".mmcif", ".pdb", ".ent"):
+            raise PpiscaleError(f"{path}: name the file *.cif or *.pdb")
+        if path.exists() and Path(self.source).exists() and path.samefile(self.source):
+            raise PpiscaleError(f"{path}: this is the input, whose B-factors would be lost")
+        model = parse(read_file(self.source), self.source)
+        values = prediction.residue_columns()[score].astype(float)
+        colour(model, self.chain, self.structure.residues, prediction.surface.residues, values)
+        try:
+            text = model.make_mmcif_document().as_string() if "cif" in suffix else model.make_pdb_string()
+            path.write_bytes(gzip.compress(text.encode()) if path.suffix.lower() == ".gz" else text.encode())
+        except (OSError, RuntimeError) as error:
+            raise PpiscaleError(f"{path}: cannot be written ({error})") from error
+
+    def write_plot(self, path: str | Path) -> None:
+        prediction = self._scored(path)
+        numbers = np.array([f"{row['seq_num']}{row['icode']}" for row in self.residues])
+        figure = plot_scores(prediction, numbers, f"{Path(self.source).name}, chain {self.chain.id}")
+        try:
+            figure.savefig(path, dpi=150)
+        except (OSError, ValueError) as error:
+            raise PpiscaleError(f"{path}: cannot be written ({error})") from error
+
+    def _scored(self, path: str | Path) -> Prediction:
+        if self.prediction is None:
+            raise PpiscaleError(f"{path}: not written, as the chain has no scores: {self.summary['message']}")
+        return self.prediction
+
+
+def predict_site(
+    path: str | Path,
+    chain: str | None = None,
+    msa: str | Path | None = None,
+    sequences: str | Path | None = None,
+    partners: Sequence[str] = (),
+    parameters: BindmlParameters | None = None,
+    models_dir: str | Path | None = None,
+) -> ChainReport:
+    """Score a chain with its alignment, `msa`, or with its homologs in the FASTA file `sequences`."""
+    source, parameters = str(path), parameters or BindmlParameters()
+    models = load_models(parameters.matrices, models_dir)
+    structure = read_structure(read_file(source), source)
+    own = find_chain(structure, chain, source)
+    others = [find_chain(structure, partner, source).id for partner in partners]
+    alignment = _alignment(own.sequence, msa, sequences, parameters.max_sequences)
+    results = predict_chains(structure, {own.sequence: alignment}, models, parameters, {own.id, *others})
+    scored = {key: result for key, result in results.items() if isinstance(result, Prediction)}
+    prediction = scored.get(own.id)
+    summary = {"chain": own.id, "n_sequences": len(alignment), "p_permanent": None} | chain_summary(
+        results[own.id]
+    )
+    residues = []
+    if prediction is not None:
+        summary["features"] = prediction.extremes and prediction.extremes.features
+        columns = residue_rows(structure, {own.id: prediction})
+        rows = zip(*(np.asarray(values).tolist() for values in columns.values()), strict=True)
+        residues = [dict(zip(columns, row, strict=True)) for row in rows]
+    interfaces = (
+        _interfaces(source, structure, own.id, others, scored, models.known_type, models_dir)
+        if others
+        else []
+    )
+    return ChainReport(summary, residues, interfaces, source, structure, own, prediction)
+
+
+def _alignment(
+    sequence: str, msa: str | Path | None, database: str | Path | None, max_sequences: int
+) -> Alignment:
+    if msa is not None and database is None:
+        whole = read_alignment(read_file(str(msa)), str(msa))
+        return thin(map_onto(whole, sequence, str(msa)), max_sequences)
+    if database is not None and msa is None:
+        database_fingerprint(Path(database))
+        return search([sequence], Path(database), max_sequences, threads=min(os.cpu_count() or 1, 8))[0]
+    raise PpiscaleError(
+        "give either --msa FILE or --sequences FASTA (`ppiscale fetch swissprot` downloads one)"
+    )
+
+
+def _interfaces(
+    source: str,
+    structure: Structure,
+    chain: str,
+    partners: list[str],
+    scored: dict[str, Prediction],
+    known_type: LogisticModel,
+    models_dir: str | Path | None,
+) -> list[Record]:
+    # Imported here, so that a prediction without partners needs neither DuckDB nor the lattice search.
+    from ppiscale.catalogue.connection import connect_in_memory
+    from ppiscale.catalogue.declared import TABLES
+    from ppiscale.stages.geometry.measure import GeometryParameters, measure_structure
+
+    geometry = measure_structure(structure, GeometryParameters())
+    interfaces = geometry["interfaces"]
+    rows = {
+        "interfaces": interfaces,
+        "interface_evolution": evolution_rows(scored, interfaces, geometry["interface_residues"], known_type),
+    }
+    tables = {name: TABLES[name].to_arrow({"": columns}) for name, columns in rows.items()}
+    with connect_in_memory(tables, models_dir=models_dir, views=["interface_permanence"]) as connection:
+        found = connection.sql(
+            "SELECT interface_id, chain1, chain2, operator, area, p_permanent, "
+            "e.* EXCLUDE (entry_id, interface_id) FROM interfaces "
+            "JOIN interface_permanence USING (interface_id) "
+            "LEFT JOIN interface_evolution e USING (interface_id)"
+        ).to_arrow_table()
+    by_id = {row["interface_id"]: row for row in found.to_pylist()}
+    numbers = {partner: largest_interface(interfaces, chain, [partner]) for partner in partners}
+    if apart := [partner for partner, number in numbers.items() if number is None]:
+        raise PpiscaleError(f"{source}: chains {chain} and {apart[0]} have no interface")
+    return [by_id[number] for number in numbers.values()]

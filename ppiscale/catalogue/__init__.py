@@ -1,0 +1,1 @@
+"""Gathers every declared table and view, and opens stores with them."""

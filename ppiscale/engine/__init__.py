@@ -1,0 +1,1 @@
+"""The Dask cluster, batches, the sandbox and progress: what any stage needs. It knows no science."""

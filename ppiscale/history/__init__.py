@@ -1,0 +1,1 @@
+"""What has happened to a store: its runs, their changes, and the curators' reviews."""

@@ -1,0 +1,139 @@
+"""Curators' decisions on flags.
+
+Each decision is one immutable JSON file in `reviews/`, outside the manifest. Writers therefore need no
+lock, and neither a run nor compaction can lose one.
+"""
+
+import json
+import re
+import uuid
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+import pyarrow as pa
+
+from ppiscale.errors import PpiscaleError
+from ppiscale.stages.geometry.tables import ASSEMBLY_ID
+from ppiscale.store.declare import ENTRY_ID, TEXT, TIMESTAMP, Column, Table
+from ppiscale.store.location import Location, StoreError
+from ppiscale.store.views import Connection
+
+FORMAT = 1
+FOLDER = "reviews"
+DECISIONS = ("accepted", "dismissed", "open")
+MAX_NOTE, MAX_REVIEWER = 10_000, 200  # characters
+MENTIONS = re.compile(r"\b(reviews|review_log)\b", re.IGNORECASE)
+
+REVIEW_LOG = Table(
+    "review_log",
+    "decision ever made on a flag",
+    (
+        ENTRY_ID,
+        ASSEMBLY_ID,
+        Column("decision", TEXT, "`accepted` (the assembly is wrong), `dismissed` or `open` (undone)."),
+        Column("note", TEXT, "The curator's note."),
+        Column("reviewer", TEXT, "The name that the curator gave."),
+        Column("decided", TIMESTAMP, "When, in UTC."),
+        Column("annotation", TEXT, "Hash of the entry's deposited assemblies as the curator saw them."),
+    ),
+)
+REVIEWS = Table(
+    "reviews",
+    "reviewed assembly, with its latest decision",
+    (
+        *REVIEW_LOG.columns,
+        Column("status", TEXT, "The decision, or `reopened` if the entry's annotation has changed since."),
+    ),
+    main=True,
+)
+REVIEW_TABLES = (REVIEWS, REVIEW_LOG)
+
+# Only what the depositor claims enters the hash, so a new model or new coordinates reopen nothing.
+# Stored decisions hold these hashes: a change here needs a new FORMAT.
+ANNOTATIONS_SQL = """
+    SELECT entry_id, md5(string_agg(claim, ';' ORDER BY assembly_id)) AS annotation
+    FROM (
+        SELECT entry_id, assembly_id, concat_ws('|', assembly_id, determined_by, n_nucleic_acids,
+            array_to_string(chains, ','), array_to_string([round(10 * x)::BIGINT FOR x IN transforms], ',')
+        ) AS claim
+        FROM assemblies WHERE {where})
+    GROUP BY entry_id"""
+
+
+def reviews_sql(annotations: str) -> str:
+    """The SELECT of `reviews`, given a relation with each reviewed entry's present annotation."""
+    return f"""
+        SELECT latest.*,
+            CASE WHEN decision = 'open' OR latest.annotation = present.annotation THEN decision
+                 ELSE 'reopened' END AS status
+        FROM (
+            FROM review_log
+            QUALIFY row_number() OVER (PARTITION BY entry_id, assembly_id ORDER BY decided DESC, decision) = 1
+        ) latest
+        LEFT JOIN {annotations} present USING (entry_id)"""
+
+
+def add_reviews(connection: Connection, location: Location) -> None:
+    """Create `review_log` and `reviews` in a connection that has `assemblies`."""
+    load_reviews(connection, location, review_files(location))
+    annotations = ANNOTATIONS_SQL.format(where="entry_id IN (SELECT entry_id FROM review_log)")
+    connection.execute(f"CREATE VIEW reviews AS {reviews_sql(f'({annotations})')}")
+
+
+def review_files(location: Location) -> list[str]:
+    return [name for name in location.sizes(FOLDER) if re.fullmatch(rf"{FOLDER}/[^.][^/]*\.json", name)]
+
+
+def load_reviews(connection: Connection, location: Location, names: Iterable[str]) -> None:
+    """Append these files to `review_log`, which is created if need be."""
+    rows = pa.Table.from_pylist([_read(location, name) for name in names], REVIEW_LOG.schema)
+    connection.register("review_rows", rows)
+    connection.execute(
+        "CREATE TABLE IF NOT EXISTS review_log AS FROM review_rows LIMIT 0;"
+        "INSERT INTO review_log FROM review_rows"
+    ).fetchall()
+    connection.unregister("review_rows")
+
+
+def write_review(
+    location: Location,
+    entry_id: str,
+    assembly_id: str,
+    annotation: str,
+    decision: str,
+    note: str = "",
+    reviewer: str = "",
+) -> str:
+    """Record a decision, and return the name of its file."""
+    if decision not in DECISIONS:
+        raise PpiscaleError(f"a decision is one of {', '.join(DECISIONS)}, not {decision!r}")
+    if len(note) > MAX_NOTE or len(reviewer) > MAX_REVIEWER:
+        raise PpiscaleError(f"a note holds up to {MAX_NOTE:,} characters, and a name up to {MAX_REVIEWER}")
+    now = datetime.now(UTC)
+    record = {
+        "format": FORMAT,
+        "entry_id": entry_id,
+        "assembly_id": assembly_id,
+        "decision": decision,
+        "note": note.replace("\r\n", "\n").strip() or None,
+        "reviewer": reviewer.strip() or None,
+        "decided": now.isoformat(),
+        "annotation": annotation,
+    }
+    name = f"{FOLDER}/{now:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:12]}.json"
+    location.write(name, json.dumps(record, indent=1).encode())
+    return name
+
+
+def _read(location: Location, name: str) -> dict[str, Any]:
+    try:
+        record = json.loads(location.read(name) or b"")
+        if record["format"] > FORMAT:
+            raise StoreError(f"{location.path(name)} has format {record['format']}: upgrade ppiscale")
+        row = {column.name: record[column.name] for column in REVIEW_LOG.columns}
+        if not all(isinstance(value, str | None) for value in row.values()):
+            raise TypeError("its fields must be text")
+        return row | {"decided": datetime.fromisoformat(row["decided"]).astimezone(UTC).replace(tzinfo=None)}
+    except (ValueError, KeyError, TypeError) as error:
+        raise StoreError(f"{location.path(name)} is damaged or not a review ({error!r})") from error

@@ -1,0 +1,1 @@
+"""Sources, the archive's layouts, listing, reading and downloads. It knows no science."""

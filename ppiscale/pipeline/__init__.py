@@ -1,1 +1,0 @@
-"""Listing, planning, the Dask graph and one entry's work."""

@@ -1,0 +1,1 @@
+"""Gets an alignment for each sequence, and scores the chains with BindML+."""

@@ -1,0 +1,16 @@
+-- Roots tame the long tails of counts.
+SELECT
+    entry_id,
+    interface_id,
+    ln(n_residues) AS log_residues,
+    sqrt(n_close_contacts) AS root_close_contacts,
+    sqrt(n_hydrogen_bonds) AS root_hydrogen_bonds,
+    sign(solvation_energy) * sqrt(abs(solvation_energy)) AS root_solvation_energy,
+    backbone_share,
+    remaining_share,
+    ${AROMATIC_SHARE} AS aromatic_share,
+    ${CHARGED_SHARE} AS charged_share,
+    ${GLYCINE_SHARE} AS glycine_share,
+    mean_tl_z
+FROM interfaces
+LEFT JOIN interface_evolution USING (entry_id, interface_id)

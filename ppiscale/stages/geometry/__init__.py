@@ -1,0 +1,1 @@
+"""Measures each file: its interfaces, deposited assemblies and candidates."""

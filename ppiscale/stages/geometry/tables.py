@@ -1,0 +1,230 @@
+"""What the geometry stage measures in one file."""
+
+import pyarrow as pa
+
+from ppiscale.store.declare import (
+    BOOL,
+    DATE,
+    DOUBLE,
+    DOUBLES,
+    ENTRY_ID,
+    FLOAT,
+    INT,
+    INTS,
+    TEXT,
+    TEXTS,
+    Column,
+    Table,
+)
+
+INTERFACE_ID = Column("interface_id", INT, "Rank of the interface in its entry by area; 1 is the largest.")
+ASSEMBLY_ID = Column("assembly_id", TEXT, "The deposited assembly's id.")
+CANDIDATE_ID = Column("candidate_id", INT, "The candidate's number in its entry; 1 joins no chains.")
+CHAIN = Column("chain", TEXT, "The author's chain id.")
+SEQ_NUM = Column("seq_num", INT, "The author's residue number.")
+ICODE = Column("icode", TEXT, "Insertion code, or an empty string.")
+SEQUENCE_ID = Column("sequence_id", TEXT, "Hash of the sequence, equal across entries.")
+SUBUNITS = Column("subunits", INT, "Number of protein chains.")
+STOICHIOMETRY = Column("stoichiometry", TEXT, "Copies of each protein, the commonest first, as in A2B2.")
+SYMMETRY = Column("symmetry", TEXT, "Point group: C1, C2, D3, T, O, I and so on.")
+TYPE_ID = Column("type_id", INT, "The `interface_id` of the largest copy of this interface in the entry.")
+COMPLEX = (
+    SUBUNITS,
+    STOICHIOMETRY,
+    SYMMETRY,
+    Column("chains", TEXTS, "For each subunit, the author id of the chain that it copies."),
+    Column("transforms", pa.list_(FLOAT), "For each subunit, 12 numbers: three rows of rotation and shift."),
+)
+
+ENTRIES = Table(
+    "entries",
+    "input entry",
+    (
+        ENTRY_ID,
+        Column("source", TEXT, "Path or URL of the file."),
+        Column("status", TEXT, "`ok`, `skipped` or `failed`."),
+        Column("message", TEXT, "Why the entry was skipped or failed."),
+        Column("title", TEXT, "The entry's title."),
+        Column("method", TEXT, "Experimental method."),
+        Column("resolution", DOUBLE, "Resolution.", "Å"),
+        Column("deposited", DATE, "Date of deposition."),
+        Column("released", DATE, "Date of first release."),
+        Column("revised", DATE, "Date of the latest revision."),
+        Column("space_group", TEXT, "Hermann-Mauguin symbol; NULL without a lattice."),
+        Column("cell", DOUBLES, "a, b, c, alpha, beta and gamma; NULL without a lattice.", "Å, °"),
+        Column("n_chains", INT, "Protein chains in the file."),
+        Column("n_atoms", INT, "Heavy protein atoms analysed."),
+        Column(
+            "n_models", INT, "Models in the file, of which the first is analysed. A biounit's count as one."
+        ),
+        Column("no_lattice_reason", TEXT, "Why no lattice was searched; NULL where one was."),
+        Column("no_b_reason", TEXT, "Why the B-factor features are NULL; NULL where they are not."),
+        Column("search_cut_short", BOOL, "The search for candidate assemblies reached its bound."),
+    ),
+    main=True,
+)
+
+CHAINS = Table(
+    "chains",
+    "protein chain in the file",
+    (
+        ENTRY_ID,
+        CHAIN,
+        Column("label_id", TEXT, "The chain's `label_asym_id`."),
+        Column("entity", INT, "Equal for copies of one protein within the entry."),
+        Column("description", TEXT, "The protein's name."),
+        Column("uniprot_id", TEXT, "UniProt accession."),
+        Column("sequence", TEXT, "One-letter sequence, with the residues that were not modelled."),
+        SEQUENCE_ID,
+        Column("lacks_side_chains", BOOL, "A Cα trace or a poly-alanine model."),
+        Column("n_residues", INT, "Modelled residues."),
+        Column("surface_area", DOUBLE, "Solvent-accessible area of the chain alone.", "Å²"),
+    ),
+    main=True,
+)
+
+INTERFACES = Table(
+    "interfaces",
+    "unique protein-protein interface over 35 Å²",
+    (
+        ENTRY_ID,
+        INTERFACE_ID,
+        TYPE_ID,
+        Column("chain1", TEXT, "Author id of the chain that stays in place."),
+        Column("chain2", TEXT, "Author id of the chain that `operator` moves."),
+        Column("operator", TEXT, "On chain 2, as in `-x,y+1/2,-z`; `ncs` or `assembly` if not a triplet."),
+        Column("transform", DOUBLES, "The same in Cartesian space: three rows of rotation and shift."),
+        Column("area", DOUBLE, "Buried area per side (ΔASA).", "Å²"),
+        Column("n_beta_contacts", INT, "β-contacts between the two sides."),
+        Column("sum_b", DOUBLE, "ΣB: summed normalised B-factor of the interfacial atoms."),
+        Column("avg_sum_b", DOUBLE, "avgΣB: ΣB / ln(residues of the shorter chain + 1)."),
+        Column("no_b", INT, "No.B: interfacial atoms with a negative normalised B-factor."),
+        Column("avg_no_b", DOUBLE, "avgNo.B: No.B / ln(residues of the shorter chain + 1)."),
+        Column("avg_sum_b_no_b", DOUBLE, "avgΣB × avgNo.B / 100."),
+        Column("avg_area", DOUBLE, "avgΔASA: area / ln(residues of the shorter chain + 1).", "Å²"),
+        Column("no_b_reason", TEXT, "Why the B-factor features are NULL; NULL where they are not."),
+        Column("buried_b", FLOAT, "Mean normalised B-factor of the buried area."),
+        Column("surface_b", FLOAT, "Mean normalised B-factor of the two chains' surfaces."),
+        Column("in_lattice", BOOL, "Found in the crystal, rather than only in the file or an assembly."),
+        Column("homomeric", BOOL, "Both sides are the same protein."),
+        Column("twofold", BOOL, "A two-fold axis relates the sides, within 15° and 3 Å."),
+        Column("rotation", FLOAT, "Rotation between the sides; NULL for different proteins.", "°"),
+        Column("screw", FLOAT, "Shift along that rotation's axis; NULL for different proteins.", "Å"),
+        Column("closes", BOOL, "Its type alone builds a finite assembly, not an endless fibre or sheet."),
+        Column("symmetric", BOOL, "It closes, and a rotation with under 3 Å of screw relates the sides."),
+        Column("joins_proteins", BOOL, "Its type is the largest link that two different proteins have."),
+        Column("avidity", FLOAT, "Area buried per join when its type enlarges the assembly, in interfaces."),
+        Column("builds_on", INT, "The larger type whose parts it then joins; NULL if single chains."),
+        Column("lacks_side_chains", BOOL, "One side has none, so `p_biological` is NULL."),
+        Column("alternatives", BOOL, "The chains are partly occupied and take each other's place."),
+        Column("relative_area", FLOAT, "Buried share of a chain's surface, on the side where it is larger."),
+        Column("shorter_chain", FLOAT, "Modelled residues of the shorter chain."),
+        Column(
+            "extension", FLOAT, "Each chain's surface over atoms^0.76 (geometric mean); low if compact.", "Å²"
+        ),
+        Column("apolar_share", FLOAT, "Share of the area that belongs to carbon and sulfur."),
+        Column("surface_apolar_share", FLOAT, "The same share of the two chains' whole surfaces."),
+        Column("backbone_share", FLOAT, "Share of the area that belongs to the backbone."),
+        Column(
+            "terminal_share", FLOAT, "Share of the area from the 8 residues at each end of chains over 40."
+        ),
+        Column("remaining_share", FLOAT, "Surface that the buried atoms keep, over the area that they lose."),
+        Column("composition", pa.list_(FLOAT), "Shares of the area by residue: ARNDCQEGHILKMFPSTWYV, other."),
+        Column("solvation_energy", FLOAT, "Solvation energy of binding; negative is favourable.", "kcal/mol"),
+        Column("n_hydrogen_bonds", INT, "Donor-acceptor β-contacts under 3.5 Å."),
+        Column("n_salt_bridges", INT, "Residue pairs with opposite charges within 4 Å."),
+        Column("n_disulfides", INT, "Cysteine sulfur pairs within 2.5 Å."),
+        Column("n_clashes", INT, "Other atom pairs within 2 Å that are there at the same time."),
+        Column("n_overlaps", INT, "Atom pairs within 2 Å whose occupancies add up to one or less."),
+        Column("n_close_contacts", INT, "Atom pairs within 4 Å."),
+        Column("n_apolar_contacts", INT, "Pairs of carbon or sulfur atoms within 4.5 Å."),
+        Column("n_side_chain_contacts", INT, "Those between two side chains."),
+        Column("n_like_charges", INT, "Pairs of like-charged atoms within 5 Å."),
+        Column("n_interfacial_atoms", INT, "Atoms with a β-contact that pass the local-contact filter."),
+        Column("n_buried_atoms", INT, "Atoms that lose surface."),
+        Column("n_fully_buried_atoms", INT, "Atoms that lose all of it."),
+        Column("n_residues", INT, "Residues that lose surface, on both sides."),
+        Column("n_core_residues", INT, "Residues that lose over 95% of it."),
+    ),
+    main=True,
+)
+
+INTERFACE_RESIDUES = Table(
+    "interface_residues",
+    "residue in an interface",
+    (
+        ENTRY_ID,
+        INTERFACE_ID,
+        Column("side", INT, "1 for `chain1`, 2 for `chain2`."),
+        SEQ_NUM,
+        ICODE,
+        Column("residue_name", TEXT, "The residue's component id."),
+        Column("position", INT, "1-based place in `chains.sequence`."),
+        Column("buried_area", FLOAT, "Area that the other side buries.", "Å²"),
+        Column("free_area", FLOAT, "Accessible area in the chain alone.", "Å²"),
+        Column("b_norm", FLOAT, "Mean normalised B-factor of its atoms, -1 to 1."),
+    ),
+    main=True,
+)
+
+INTERFACE_CONTACTS = Table(
+    "interface_contacts",
+    "interface type (its largest copy), with the residue pairs that have atoms within 5 Å",
+    (
+        ENTRY_ID,
+        INTERFACE_ID,
+        Column("positions1", INTS, "For each pair, the place in chain 1's sequence."),
+        Column("positions2", INTS, "For each pair, the place in chain 2's sequence."),
+    ),
+)
+
+ASSEMBLIES = Table(
+    "assemblies",
+    "deposited biological assembly",
+    (
+        ENTRY_ID,
+        ASSEMBLY_ID,
+        Column("details", TEXT, "The depositor's description."),
+        Column("determined_by", TEXT, "`author`, `software`, `author and software` or `unknown`."),
+        Column("software", TEXT, "The program that proposed it."),
+        Column("evidence", TEXTS, "Experiments cited in its support."),
+        *COMPLEX,
+        Column("n_nucleic_acids", INT, "Number of nucleic acid chains."),
+        Column("problem", TEXT, "Why it could not be built; NULL where it could."),
+        Column(
+            "contested", BOOL, "Another assembly of the entry claims another state for one of its proteins."
+        ),
+        Column("pieces", INT, "Number of groups of subunits that do not touch one another."),
+        Column("interface_ids", INTS, "The interfaces inside it."),
+        Column("cuts", pa.list_(INTS), "Sets of types; it falls apart unless one type of each set holds."),
+        Column(
+            "omitted_type_ids", INTS, "Sizeable types that touch its chains and close, but are not in it."
+        ),
+        Column("candidate_ids", INTS, "The candidates that have it as a part."),
+    ),
+    main=True,
+)
+
+CANDIDATES = Table(
+    "candidates",
+    "way to divide the lattice into closed assemblies, described by its largest part",
+    (
+        ENTRY_ID,
+        CANDIDATE_ID,
+        *COMPLEX,
+        Column("uniform", BOOL, "All copies of a protein are in parts of one size."),
+        Column("type_ids", INTS, "The interface types inside its parts."),
+        Column("term_ids", INTS, "The candidates within it that enter its probability."),
+        Column("term_weights", INTS, "Their inclusion-exclusion (Möbius) weights."),
+    ),
+)
+
+GEOMETRY_TABLES = (
+    ENTRIES,
+    CHAINS,
+    INTERFACES,
+    INTERFACE_RESIDUES,
+    INTERFACE_CONTACTS,
+    ASSEMBLIES,
+    CANDIDATES,
+)

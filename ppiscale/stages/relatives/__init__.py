@@ -1,0 +1,1 @@
+"""Compares entries with one another: families, crystal forms and recurring interfaces."""

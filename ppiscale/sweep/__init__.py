@@ -1,0 +1,1 @@
+"""A whole run: the job, and the stages in their order."""

@@ -1,0 +1,1 @@
+"""From measurements to flags: the SQL, its named constants and the wording."""

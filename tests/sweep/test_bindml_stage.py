@@ -1,0 +1,161 @@
+import gzip
+import os
+import shutil
+
+import numpy as np
+import pytest
+from bindml.simulation import family_of
+from distributed import LocalCluster
+
+from ppiscale.api.sites import predict_site
+from ppiscale.bindml.alignment import GAP, encode
+from ppiscale.catalogue.connection import open_store
+from ppiscale.errors import PpiscaleError
+from ppiscale.stages.bindml import search as bindml_search
+from ppiscale.structure.read import read_structure
+from ppiscale.sweep.run import run
+
+DIMER, UBIQUITIN, WITH_PEPTIDE = "pdb/hs/pdb3hsy.ent.gz", "pdb/ub/pdb1ubi.ent.gz", "mmCIF/zh/4zhl.cif.gz"
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp://"}
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options) as cluster:
+        yield cluster.scheduler_address
+
+
+@pytest.fixture
+def project(examples, tmp_path, scheduler, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return Project(examples, tmp_path, scheduler)
+
+
+class Project:
+    def __init__(self, examples, folder, scheduler):
+        self.mirror, self.scheduler = examples / "mirror", scheduler
+        self.structures, self.msas, self.store = folder / "structures", folder / "msas", folder / "store"
+        self.structures.mkdir()
+        self.msas.mkdir()
+
+    def add(self, *files):
+        for file in files:
+            shutil.copy(self.mirror / file, self.structures)
+
+    def family(self, file, **options):
+        return family_of(
+            read_structure((self.mirror / file).read_bytes(), file).chains[0].sequence, **options
+        )
+
+    def run(self, **options):
+        return "\n".join(
+            run(self.structures, store=self.store, scheduler=self.scheduler, quiet=True, **options).notes
+        )
+
+    def rows(self, sql):
+        with open_store(self.store) as connection:
+            return connection.sql(sql).fetchall()
+
+    def statuses(self):
+        return dict(self.rows("SELECT entry_id[-4:] || chain, status FROM bindml_chains"))
+
+    def parts(self, *tables):
+        return {path for table in tables for path in (self.store / "parts" / table).iterdir()}
+
+
+def test_searching_once_for_each_sequence(project, examples):
+    homologs = examples / "homologs.fasta"
+    project.add(DIMER, WITH_PEPTIDE)
+    assert "--sequences" in project.run()
+    assert set(project.statuses().values()) == {"no_alignment"}
+    assert project.rows("SELECT count(p_permanent) FROM bindml_chains") == [(0,)]
+    assert project.rows("SELECT bool_and(p_permanent BETWEEN 0 AND 1) FROM interface_permanence") == [(True,)]
+    without = project.rows("FROM interface_permanence ORDER BY ALL")
+
+    assert "homologs of 3 of 3 distinct" in project.run(sequences=homologs)
+    assert project.statuses() == {"3hsyA": "ok", "3hsyB": "ok", "4zhlU": "ok", "4zhlP": "too_shallow"}
+    assert project.rows("SELECT count(*) FROM bindml_residues WHERE chain = 'P'") == [(0,)]
+    assert project.rows("FROM interface_permanence ORDER BY ALL") != without
+
+    parts = project.parts("found_alignments", "bindml_residues")
+    assert "homologs of 0 of 3" in project.run(sequences=homologs)
+    project.run()
+    assert project.parts("found_alignments", "bindml_residues") == parts
+
+    # A second file of a known protein needs no search, and no database.
+    shutil.copy(project.mirror / DIMER, project.structures / "pdb9xyz.ent.gz")
+    (project.structures / "4zhl.cif.gz").unlink()
+    assert "homologs of 0 of 1" in project.run(sequences=homologs)
+    assert project.statuses() == dict.fromkeys(["3hsyA", "3hsyB", "9xyzA", "9xyzB"], "ok")
+    assert project.rows("SELECT count(*) FROM alignments") == [(1,)]
+
+
+def test_alignment_files_are_matched_by_sequence(project):
+    project.add(DIMER, UBIQUITIN)
+    family = project.family(DIMER)
+    reordered = project.msas / "whatever.txt.gz"
+    reordered.write_bytes(gzip.compress(family.take(np.arange(len(family))[::-1]).to_fasta().encode()))
+    (project.msas / "3hsy_A.a3m").write_text(project.family(UBIQUITIN).to_fasta()[:-9])
+    (project.msas / "stranger.a3m").write_text(project.family(WITH_PEPTIDE).to_fasta())
+    notes = project.run(msas=project.msas)
+    assert "3hsy_A.a3m: the alignment is ragged" in notes
+    assert "match no chain: 1, such as " + str(project.msas / "stranger.a3m") in notes
+    assert project.statuses() == {"3hsyA": "ok", "3hsyB": "ok", "1ubiA": "bad_alignment"}
+    assert "3hsy_A.a3m" in project.rows("SELECT message FROM bindml_chains WHERE status != 'ok'")[0][0]
+
+    alone = predict_site(project.mirror / DIMER, "A", reordered, partners=["B"])
+    stored = project.rows(
+        "SELECT seq_num, dl_z, tl_z, p_site FROM bindml_residues WHERE chain = 'A' ORDER BY position"
+    )
+    expected = [[row[name] for name in ("seq_num", "dl_z", "tl_z", "p_site")] for row in alone.residues]
+    np.testing.assert_allclose(stored, expected, atol=1e-5)
+    ((conservation, p_permanent),) = project.rows(
+        "SELECT core_conservation, p_permanent FROM interface_evolution NATURAL JOIN interface_permanence "
+        "WHERE interface_id = 1"
+    )
+    assert conservation == pytest.approx(alone.interfaces[0]["core_conservation"])
+    assert p_permanent == pytest.approx(alone.interfaces[0]["p_permanent"])
+
+    (project.msas / "3hsy_A.a3m").write_text(project.family(UBIQUITIN).to_fasta())
+    reordered.unlink()
+    project.run(msas=project.msas)
+    assert project.statuses() == {"3hsyA": "no_alignment", "3hsyB": "no_alignment", "1ubiA": "ok"}
+    assert project.rows("SELECT DISTINCT entry_id FROM interface_evolution") == [("pdb_00001ubi",)]
+    project.run(bindml={"min_sequences": 50})
+    assert project.statuses()["1ubiA"] == "too_shallow"
+
+
+def test_a_given_alignment_saves_the_search(project, examples):
+    project.add(DIMER, UBIQUITIN)
+    (project.msas / "one.a3m").write_text(project.family(UBIQUITIN).to_fasta())
+    assert "homologs of 1 of 2" in project.run(msas=project.msas, sequences=examples / "homologs.fasta")
+    sources = project.rows("SELECT parse_filename(source) FROM alignments ORDER BY 1")
+    assert sources == [("homologs.fasta",), ("one.a3m",)]
+
+
+def test_a_damaged_database_or_an_empty_folder_is_named(project, tmp_path):
+    project.add(UBIQUITIN)
+    (cut := tmp_path / "cut.fasta.gz").write_bytes(gzip.compress(b">a\nMKTAYIAKQR\n")[:-9])
+    with pytest.raises(PpiscaleError, match=r"cut\.fasta\.gz: cannot be read"):
+        project.run(sequences=cut)
+    with pytest.raises(PpiscaleError, match="msas: no alignment files"):
+        project.run(msas=project.msas)
+
+
+def test_hits_land_in_their_columns_and_a_kept_index_follows_its_database(project, tmp_path, monkeypatch):
+    query = project.family(DIMER).to_fasta().split()[1][:120]
+    homolog = query[10:50] + "PPPPPPP" + query[50:70] + "W" + query[71:]
+    (database := tmp_path / "database.fasta").write_bytes(f"\ufeff>hit one\r\n{homolog.lower()}\r\n".encode())
+    monkeypatch.setattr(bindml_search, "KEEP_INDEX_ABOVE", 0)
+    unknown, found = bindml_search.search(["XXXXXXXX", query], database, 10)
+    expected = encode(query[:70] + "W" + query[71:])
+    expected[:10] = GAP
+    assert (len(unknown), found.names) == (1, ("query", "hit"))
+    np.testing.assert_array_equal(found.codes[1], expected)
+
+    index = bindml_search.kept_index(database)
+    os.utime(index, (1, 1))
+    assert bindml_search.kept_index(database).stat().st_mtime == 1
+    database.write_text(f">renamed\n{homolog}\n")
+    assert bindml_search.search([query], database, 10)[0].names == ("query", "renamed")
+    shutil.rmtree(index.parent)  # 400 MB, however small the database
