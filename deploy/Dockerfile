@@ -1,9 +1,9 @@
 # From the root of the checkout: docker build -f deploy/Dockerfile -t ppiscale .
 FROM python:3.14-slim
 
-# Debian drops old versions from its archive, so a pinned rsync would soon stop the build.
+# Debian drops old versions from its archive, so a pinned package would soon stop the build.
 # hadolint ignore=DL3008
-RUN apt-get update && apt-get install --yes --no-install-recommends rsync && rm -rf /var/lib/apt/lists/*
+RUN apt-get update && apt-get install --yes --no-install-recommends mmseqs2 rsync && rm -rf /var/lib/apt/lists/*
 
 WORKDIR /opt/ppiscale
 COPY pyproject.toml README.md LICENSE ./

@@ -14,7 +14,7 @@ from typing import Any
 import pyarrow as pa
 
 from ppiscale.errors import PpiscaleError
-from ppiscale.stages.geometry.tables import ASSEMBLY_ID
+from ppiscale.stages.geometry.tables.columns import ASSEMBLY_ID
 from ppiscale.store.declare import ENTRY_ID, TEXT, TIMESTAMP, Column, Table
 from ppiscale.store.location import Location, StoreError
 from ppiscale.store.views import Connection

@@ -134,7 +134,7 @@ def _example(row: _Row, file: str, structure: Structure, areas: np.ndarray, inte
         binds=binds,
         n_contacts=len(contacts),
         interface_id=largest_interface(interfaces, chain.id, [partner.id for partner in partners]),
-        usable=not row.antibody and len(contacts) >= MIN_CONTACTS and 0 < binds.sum() < len(binds),
+        usable=not row.antibody and len(contacts) >= MIN_CONTACTS and 0 < int(binds.sum()) < len(binds),
     )
 
 

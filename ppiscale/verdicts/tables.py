@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ppiscale.stages.geometry.tables import (
+from ppiscale.stages.geometry.tables.columns import (
     ASSEMBLY_ID,
     CANDIDATE_ID,
     INTERFACE_ID,

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ppiscale.stages.geometry.tables import CHAIN, ICODE, INTERFACE_ID, SEQ_NUM, SEQUENCE_ID
+from ppiscale.stages.geometry.tables.columns import CHAIN, ICODE, INTERFACE_ID, SEQ_NUM, SEQUENCE_ID
 from ppiscale.store.declare import BOOL, DOUBLE, ENTRY_ID, FLOAT, INT, INTS, TEXT, Column, Table, View
 
 SQL = Path(__file__).parent / "sql"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ppiscale.stages.geometry.tables import INTERFACE_ID, SEQUENCE_ID, TYPE_ID
+from ppiscale.stages.geometry.tables.columns import INTERFACE_ID, SEQUENCE_ID, TYPE_ID
 from ppiscale.store.declare import BOOL, ENTRY_ID, FLOAT, INT, INTS, TEXT, TEXTS, Column, Table, View
 
 SQL = Path(__file__).parent / "sql"

@@ -1,10 +1,15 @@
-"""What the geometry stage measures in one file."""
+"""Protein-protein interfaces and their residues."""
 
 import pyarrow as pa
 
+from ppiscale.stages.geometry.tables.columns import (
+    ICODE,
+    INTERFACE_ID,
+    SEQ_NUM,
+    TYPE_ID,
+)
 from ppiscale.store.declare import (
     BOOL,
-    DATE,
     DOUBLE,
     DOUBLES,
     ENTRY_ID,
@@ -12,75 +17,8 @@ from ppiscale.store.declare import (
     INT,
     INTS,
     TEXT,
-    TEXTS,
     Column,
     Table,
-)
-
-INTERFACE_ID = Column("interface_id", INT, "Rank of the interface in its entry by area; 1 is the largest.")
-ASSEMBLY_ID = Column("assembly_id", TEXT, "The deposited assembly's id.")
-CANDIDATE_ID = Column("candidate_id", INT, "The candidate's number in its entry; 1 joins no chains.")
-CHAIN = Column("chain", TEXT, "The author's chain id.")
-SEQ_NUM = Column("seq_num", INT, "The author's residue number.")
-ICODE = Column("icode", TEXT, "Insertion code, or an empty string.")
-SEQUENCE_ID = Column("sequence_id", TEXT, "Hash of the sequence, equal across entries.")
-SUBUNITS = Column("subunits", INT, "Number of protein chains.")
-STOICHIOMETRY = Column("stoichiometry", TEXT, "Copies of each protein, the commonest first, as in A2B2.")
-SYMMETRY = Column("symmetry", TEXT, "Point group: C1, C2, D3, T, O, I and so on.")
-TYPE_ID = Column("type_id", INT, "The `interface_id` of the largest copy of this interface in the entry.")
-COMPLEX = (
-    SUBUNITS,
-    STOICHIOMETRY,
-    SYMMETRY,
-    Column("chains", TEXTS, "For each subunit, the author id of the chain that it copies."),
-    Column("transforms", pa.list_(FLOAT), "For each subunit, 12 numbers: three rows of rotation and shift."),
-)
-
-ENTRIES = Table(
-    "entries",
-    "input entry",
-    (
-        ENTRY_ID,
-        Column("source", TEXT, "Path or URL of the file."),
-        Column("status", TEXT, "`ok`, `skipped` or `failed`."),
-        Column("message", TEXT, "Why the entry was skipped or failed."),
-        Column("title", TEXT, "The entry's title."),
-        Column("method", TEXT, "Experimental method."),
-        Column("resolution", DOUBLE, "Resolution.", "Å"),
-        Column("deposited", DATE, "Date of deposition."),
-        Column("released", DATE, "Date of first release."),
-        Column("revised", DATE, "Date of the latest revision."),
-        Column("space_group", TEXT, "Hermann-Mauguin symbol; NULL without a lattice."),
-        Column("cell", DOUBLES, "a, b, c, alpha, beta and gamma; NULL without a lattice.", "Å, °"),
-        Column("n_chains", INT, "Protein chains in the file."),
-        Column("n_atoms", INT, "Heavy protein atoms analysed."),
-        Column(
-            "n_models", INT, "Models in the file, of which the first is analysed. A biounit's count as one."
-        ),
-        Column("no_lattice_reason", TEXT, "Why no lattice was searched; NULL where one was."),
-        Column("no_b_reason", TEXT, "Why the B-factor features are NULL; NULL where they are not."),
-        Column("search_cut_short", BOOL, "The search for candidate assemblies reached its bound."),
-    ),
-    main=True,
-)
-
-CHAINS = Table(
-    "chains",
-    "protein chain in the file",
-    (
-        ENTRY_ID,
-        CHAIN,
-        Column("label_id", TEXT, "The chain's `label_asym_id`."),
-        Column("entity", INT, "Equal for copies of one protein within the entry."),
-        Column("description", TEXT, "The protein's name."),
-        Column("uniprot_id", TEXT, "UniProt accession."),
-        Column("sequence", TEXT, "One-letter sequence, with the residues that were not modelled."),
-        SEQUENCE_ID,
-        Column("lacks_side_chains", BOOL, "A Cα trace or a poly-alanine model."),
-        Column("n_residues", INT, "Modelled residues."),
-        Column("surface_area", DOUBLE, "Solvent-accessible area of the chain alone.", "Å²"),
-    ),
-    main=True,
 )
 
 INTERFACES = Table(
@@ -176,55 +114,4 @@ INTERFACE_CONTACTS = Table(
         Column("positions1", INTS, "For each pair, the place in chain 1's sequence."),
         Column("positions2", INTS, "For each pair, the place in chain 2's sequence."),
     ),
-)
-
-ASSEMBLIES = Table(
-    "assemblies",
-    "deposited biological assembly",
-    (
-        ENTRY_ID,
-        ASSEMBLY_ID,
-        Column("details", TEXT, "The depositor's description."),
-        Column("determined_by", TEXT, "`author`, `software`, `author and software` or `unknown`."),
-        Column("software", TEXT, "The program that proposed it."),
-        Column("evidence", TEXTS, "Experiments cited in its support."),
-        *COMPLEX,
-        Column("n_nucleic_acids", INT, "Number of nucleic acid chains."),
-        Column("problem", TEXT, "Why it could not be built; NULL where it could."),
-        Column(
-            "contested", BOOL, "Another assembly of the entry claims another state for one of its proteins."
-        ),
-        Column("pieces", INT, "Number of groups of subunits that do not touch one another."),
-        Column("interface_ids", INTS, "The interfaces inside it."),
-        Column("cuts", pa.list_(INTS), "Sets of types; it falls apart unless one type of each set holds."),
-        Column(
-            "omitted_type_ids", INTS, "Sizeable types that touch its chains and close, but are not in it."
-        ),
-        Column("candidate_ids", INTS, "The candidates that have it as a part."),
-    ),
-    main=True,
-)
-
-CANDIDATES = Table(
-    "candidates",
-    "way to divide the lattice into closed assemblies, described by its largest part",
-    (
-        ENTRY_ID,
-        CANDIDATE_ID,
-        *COMPLEX,
-        Column("uniform", BOOL, "All copies of a protein are in parts of one size."),
-        Column("type_ids", INTS, "The interface types inside its parts."),
-        Column("term_ids", INTS, "The candidates within it that enter its probability."),
-        Column("term_weights", INTS, "Their inclusion-exclusion (Möbius) weights."),
-    ),
-)
-
-GEOMETRY_TABLES = (
-    ENTRIES,
-    CHAINS,
-    INTERFACES,
-    INTERFACE_RESIDUES,
-    INTERFACE_CONTACTS,
-    ASSEMBLIES,
-    CANDIDATES,
 )
