@@ -9,13 +9,12 @@ import re
 import uuid
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Any
 
 import pyarrow as pa
 
-from ppiscale.errors import PpiscaleError
+from ppiscale.errors import PpiscaleError, one_line
 from ppiscale.stages.geometry.tables.columns import ASSEMBLY_ID
-from ppiscale.store.declare import ENTRY_ID, TEXT, TIMESTAMP, Column, Table
+from ppiscale.store.declare import ENTRY_ID, TEXT, TIMESTAMP, Column, Record, Table
 from ppiscale.store.location import Location, StoreError
 from ppiscale.store.views import Connection
 
@@ -86,8 +85,8 @@ def review_files(location: Location) -> list[str]:
 
 
 def load_reviews(connection: Connection, location: Location, names: Iterable[str]) -> None:
-    """Append these files to `review_log`, which is created if need be."""
-    rows = pa.Table.from_pylist([_read(location, name) for name in names], REVIEW_LOG.schema)
+    """Append these files to `review_log`, which is created if need be. Damaged ones are left out."""
+    rows = pa.Table.from_pylist(read_reviews(location, names)[0], REVIEW_LOG.schema)
     connection.register("review_rows", rows)
     connection.execute(
         "CREATE TABLE IF NOT EXISTS review_log AS FROM review_rows LIMIT 0;"
@@ -126,14 +125,31 @@ def write_review(
     return name
 
 
-def _read(location: Location, name: str) -> dict[str, Any]:
-    try:
-        record = json.loads(location.read(name) or b"")
-        if record["format"] > FORMAT:
-            raise StoreError(f"{location.path(name)} has format {record['format']}: upgrade ppiscale")
-        row = {column.name: record[column.name] for column in REVIEW_LOG.columns}
-        if not all(isinstance(value, str | None) for value in row.values()):
-            raise TypeError("its fields must be text")
-        return row | {"decided": datetime.fromisoformat(row["decided"]).astimezone(UTC).replace(tzinfo=None)}
-    except (ValueError, KeyError, TypeError) as error:
-        raise StoreError(f"{location.path(name)} is damaged or not a review ({error!r})") from error
+def read_reviews(location: Location, names: Iterable[str]) -> tuple[list[Record], dict[str, str]]:
+    """The rows of `review_log` in these files, and what is wrong with each file that holds none."""
+    rows, damaged = [], {}
+    for name in names:
+        try:
+            rows.append(_read(location, name))
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
+            damaged[name] = f"not a review ({type(error).__name__}: {one_line(error)})"
+        except StoreError as error:
+            if not location.is_local:  # the server's fault, and not the file's
+                raise
+            damaged[name] = str(error)
+    return rows, damaged
+
+
+def _read(location: Location, name: str) -> Record:
+    if not (data := location.read(name)):
+        raise ValueError("the file is empty")
+    record = json.loads(data)
+    if record["format"] > FORMAT:
+        raise ValueError(f"its format {record['format']} needs a newer ppiscale")
+    row = {column.name: record[column.name] for column in REVIEW_LOG.columns}
+    if not all(isinstance(value, str | None) for value in row.values()):
+        raise TypeError("its fields must be text")
+    if row["decision"] not in DECISIONS or not row["entry_id"] or not row["assembly_id"]:
+        raise ValueError("it names no decision on an assembly")
+    "".join(filter(None, row.values())).encode()  # JSON can hold half a character, and Arrow cannot
+    return row | {"decided": datetime.fromisoformat(row["decided"]).astimezone(UTC).replace(tzinfo=None)}
