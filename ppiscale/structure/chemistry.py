@@ -1,5 +1,6 @@
 """What is known of each amino acid and its atoms."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from functools import cache
 
@@ -16,7 +17,7 @@ class Trait(IntEnum):
     POSITIVE = 8
     NEGATIVE = 16
     THIOL = 32
-    BACKBONE = 64
+    BACKBONE = 64  # of a protein
 
 
 # Largest accessible area of X in Gly-X-Gly (Tien et al. 2013, theoretical), in the order of AMINO_ACIDS.
@@ -92,12 +93,22 @@ def describe_atoms(
     codes: np.ndarray, names: np.ndarray, elements: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Radius and traits of atoms, from their residue's code, their S8 name and their atomic number."""
-    keys = names.view(np.uint64)
-    column = np.searchsorted(_NAME_KEYS, keys).clip(max=len(_NAME_KEYS) - 1)
-    column[_NAME_KEYS[column] != keys] = len(_NAME_KEYS)
+    column = find_names(_NAME_KEYS, names)
     radius = _RADIUS_BY_NAME[codes, column]
     radius = np.where(radius > 0, radius, _RADIUS_BY_ELEMENT[elements])
     return radius, _TRAITS_BY_NAME[codes, column] | _TRAITS_BY_ELEMENT[elements]
+
+
+def find_names(keys: np.ndarray, names: np.ndarray) -> np.ndarray:
+    """Where each S8 name is among sorted uint64 keys, or `len(keys)`. Integers compare faster than text."""
+    wanted = names.view(np.uint64)
+    found = keys.searchsorted(wanted)
+    found[keys.take(found, mode="clip") != wanted] = len(keys)
+    return found
+
+
+def name_keys(names: Iterable[str]) -> np.ndarray:
+    return np.unique(np.array(list(names), "S8").view(np.uint64))
 
 
 def _listed(atoms: str) -> list[tuple[int, str]]:
@@ -106,7 +117,7 @@ def _listed(atoms: str) -> list[tuple[int, str]]:
 
 def _name_tables() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     named = {name for atoms in (*_SIDE_CHAINS.values(), _TRIGONAL) for _, name in _listed(atoms)}
-    keys = np.sort(np.array(sorted(named | set(_BACKBONE)), "S8").view(np.uint64))
+    keys = name_keys(named | set(_BACKBONE))
     column = {name.decode(): index for index, name in enumerate(keys.view("S8"))}
     traits = np.zeros((UNKNOWN_RESIDUE + 1, len(keys) + 1), np.uint8)
     radius = np.zeros(traits.shape, np.float32)

@@ -6,6 +6,7 @@ mmCIF's categories are read here because gemmi ignores operator products and dro
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import partial
 
 import gemmi
@@ -13,22 +14,39 @@ import numpy as np
 
 from ppiscale.structure.crystal import as_matrix, is_rigid
 from ppiscale.structure.header import cif_rows
-from ppiscale.structure.model import Assembly
+from ppiscale.structure.model import Assembly, Chain, Molecule
 from ppiscale.structure.parse import Parsed
 
 # The largest assemblies of the archive have about 10,000 chains.
 MAX_SUBUNITS = 50_000
-NUCLEIC_ACID = -1
 PART_OR_FRAME = re.compile(r"asymmetric +unit|icosahedral.*(pentamer|hexamer)|symmetron|frame", re.IGNORECASE)
 MATRIX_TAGS = [tag for i in "123" for tag in (*(f"matrix[{i}][{j}]" for j in "123"), f"vector[{i}]")]
 
 Generator = tuple[list[str], np.ndarray]  # chain names, and the (n, 4, 4) transforms that copy them
 
 
-def read_assemblies(parsed: Parsed, chain_index: Mapping[str, int]) -> list[Assembly]:
-    """`chain_index` maps label ids (author ids in legacy files) to a protein chain or NUCLEIC_ACID."""
+@dataclass(frozen=True)
+class Contents:
+    """What the names in an assembly stand for: indices into the proteins followed by the other molecules."""
+
+    named: Mapping[str, list[int]]
+    n_proteins: int
+    n_polymers: int
+
+
+def contents_of(parsed: Parsed, chains: list[Chain], molecules: list[Molecule]) -> Contents:
+    """mmCIF names each molecule by its label; in a legacy file a ligand goes with its author chain."""
+    named = defaultdict(list)
+    for index, member in enumerate(list[Chain | Molecule]([*chains, *molecules])):
+        named[member.id if parsed.block is None else member.label_id].append(index)
+    return Contents(named, len(chains), len(chains) + sum(molecule.is_nucleic for molecule in molecules))
+
+
+def read_assemblies(parsed: Parsed, contents: Contents | Mapping[str, int]) -> list[Assembly]:
+    if not isinstance(contents, Contents):
+        contents = Contents({name: [index] for name, index in contents.items()}, len(contents), len(contents))
     if parsed.block is None:
-        return _legacy_assemblies(parsed, chain_index)
+        return _legacy_assemblies(parsed, contents)
     block = parsed.block
     operators = {
         row[0]: np.array([*map(gemmi.cif.as_number, row[1:]), 0, 0, 0, 1]).reshape(4, 4)
@@ -61,7 +79,7 @@ def read_assemblies(parsed: Parsed, chain_index: Mapping[str, int]) -> list[Asse
                 software or None,
                 tuple(evidence[key]),
             )
-            assemblies.append(_build(claim, generators, chain_index))
+            assemblies.append(_build(claim, generators, contents))
     return assemblies
 
 
@@ -83,7 +101,7 @@ def expand_expression(expression: str, operators: Mapping[str, np.ndarray]) -> n
     return product
 
 
-def _legacy_assemblies(parsed: Parsed, chain_index: Mapping[str, int]) -> list[Assembly]:
+def _legacy_assemblies(parsed: Parsed, contents: Contents) -> list[Assembly]:
     sections = re.findall(r"350 BIOMOLECULE: *(\S+)(.*?)(?=APPLY THE)", parsed.header, re.DOTALL)
     software = {key: found[1].strip() for key, text in sections if (found := re.search(r"USED:(.*)", text))}
     assemblies = []
@@ -104,32 +122,33 @@ def _legacy_assemblies(parsed: Parsed, chain_index: Mapping[str, int]) -> list[A
             software.get(stated.name) or None,
             (),
         )
-        assemblies.append(_build(claim, generators, chain_index))
+        assemblies.append(_build(claim, generators, contents))
     return list({assembly.id: assembly for assembly in assemblies}.values())
 
 
-def _build(
-    claim: partial[Assembly], generators: Iterable[Generator], chain_index: Mapping[str, int]
-) -> Assembly:
-    copies: dict[tuple[int, bytes], np.ndarray] = {}  # a chain listed twice under one operator counts once
-    n_nucleic = 0
+def _build(claim: partial[Assembly], generators: Iterable[Generator], contents: Contents) -> Assembly:
+    placed: dict[bytes, tuple[np.ndarray, dict[int, None]]] = {}  # listed twice under one operator is once
+    subunits = 0
     try:
         for names, transforms in generators:
             if not is_rigid(transforms):
                 raise ValueError("one of its operators is not a rigid motion")
-            listed = [chain_index[name] for name in names if name in chain_index]
-            proteins = [index for index in listed if index != NUCLEIC_ACID]
-            n_nucleic += (len(listed) - len(proteins)) * len(transforms)
-            _check_size(len(copies) + len(proteins) * len(transforms))
-            for transform in transforms:
-                place = (transform.round(2) + 0.0).tobytes()
-                copies.update(((index, place), transform) for index in proteins)
-        if not copies and not n_nucleic:
+            listed = dict.fromkeys(index for name in names for index in contents.named.get(name, ()))
+            subunits += sum(index < contents.n_polymers for index in listed) * len(transforms)
+            _check_size(subunits)
+            for transform, place in zip(transforms, transforms.round(2) + 0.0, strict=True):
+                placed.setdefault(place.tobytes(), (transform, {}))[1].update(listed)
+        if not subunits:
             raise ValueError("it names no polymer chain of the file")
     except ValueError as error:
-        return claim(np.empty(0, np.int32), np.empty((0, 4, 4)), 0, str(error))
-    chains = np.array([index for index, _ in copies], np.int32)
-    return claim(chains, np.array(list(copies.values())).reshape(-1, 4, 4), n_nucleic)
+        nothing = np.empty(0, np.int32), np.empty((0, 4, 4))
+        return claim(*nothing, *nothing, 0, str(error))
+    index = np.array([index for _, listed in placed.values() for index in listed], np.int32)
+    moved = np.array([transform for transform, _ in placed.values()])
+    moved = moved.repeat([len(listed) for _, listed in placed.values()], axis=0)
+    other = index >= contents.n_proteins
+    n_nucleic = int(np.count_nonzero(index[other] < contents.n_polymers))
+    return claim(index[~other], moved[~other], index[other] - contents.n_proteins, moved[other], n_nucleic)
 
 
 def _check_size(subunits: int) -> None:

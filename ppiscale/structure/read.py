@@ -10,9 +10,10 @@ from ppiscale.errors import StructureError
 from ppiscale.structure import header
 from ppiscale.structure.chemistry import describe_atoms, lacks_side_chains, residue_codes, residue_letter
 from ppiscale.structure.crystal import read_crystal
-from ppiscale.structure.deposited import NUCLEIC_ACID, read_assemblies
+from ppiscale.structure.deposited import contents_of, read_assemblies
 from ppiscale.structure.ligands import trailing_ligands
 from ppiscale.structure.model import Atoms, Chain, Crystal, Metadata, Residues, Structure
+from ppiscale.structure.others import read_others
 from ppiscale.structure.parse import (
     EXPANDED_ASSEMBLY_NAME,
     Parsed,
@@ -23,7 +24,7 @@ from ppiscale.structure.parse import (
 )
 from ppiscale.structure.sequences import merge_copies
 
-__all__ = ["parse", "read_structure"]
+__all__ = ["parse", "read_structure", "read_whole"]
 
 MAX_COORDINATE = 1e5  # Å
 WITHOUT_ALTLOC = gemmi.Selection("/*/*/*/*:")
@@ -56,6 +57,16 @@ def read_structure(data: bytes, name: str) -> Structure:
         raise StructureError(f"{name}: cannot be read as a structure: {error}") from error
 
 
+def read_whole(data: bytes, name: str) -> tuple[Structure, gemmi.Structure]:
+    """The arrays, and every atom as gemmi's objects, in which each `label_id` names a subchain."""
+    whole = parse(data, name)
+    if EXPANDED_ASSEMBLY_NAME.search(name) and len(whole) > 1:
+        _join_models(whole)
+        del whole[1:]
+    whole.assign_label_seq_id(False)
+    return read_structure(data, name), whole
+
+
 def _convert(parsed: Parsed, expanded: bool) -> Structure:
     structure = parsed.structure
     metadata = header.read_metadata(parsed)
@@ -63,16 +74,16 @@ def _convert(parsed: Parsed, expanded: bool) -> Structure:
         _join_models(structure)
     n_models = 1 if joined else len(structure)
     del structure[1:]
-    structure.remove_ligands_and_waters()
     structure.remove_hydrogens()
+    everything = structure.clone()
+    structure.remove_ligands_and_waters()
     _keep_one_conformer(structure)
     structure.assign_label_seq_id(False)
-    proteins, nucleic_acids = _split_polymers(parsed)
+    proteins, _ = _split_polymers(parsed)
     atoms, residues = _arrays(structure, proteins)
     chains = _chains(parsed, proteins, residues)
 
-    chain_index = dict.fromkeys(nucleic_acids, NUCLEIC_ACID)
-    chain_index |= {c.id if parsed.block is None else c.label_id: i for i, c in enumerate(chains)}
+    others, waters = read_others(everything, chains)
     predicted = header.is_predicted(parsed, metadata)
     crystal: Crystal | str
     if expanded or predicted:
@@ -85,8 +96,10 @@ def _convert(parsed: Parsed, expanded: bool) -> Structure:
         atoms,
         residues,
         chains,
+        others,
+        waters,
         crystal if isinstance(crystal, Crystal) else None,
-        [] if expanded else read_assemblies(parsed, chain_index),
+        [] if expanded else read_assemblies(parsed, contents_of(parsed, chains, others.molecules)),
         n_models=n_models,
         no_lattice_reason=crystal if isinstance(crystal, str) else None,
         no_b_reason=_no_b_reason(parsed, metadata, atoms, residues, predicted, has_lattice),
@@ -186,7 +199,9 @@ def _arrays(structure: gemmi.Structure, proteins: list[_Protein]) -> tuple[Atoms
     residue = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     names = np.array(flat.atom_names)
     radius, traits = describe_atoms(residues.code[residue], names, flat.elements)
-    return Atoms(xyz, np.array(flat.b_iso), np.array(flat.occ), names, radius, traits, residue), residues
+    return Atoms(
+        xyz, np.array(flat.b_iso), np.array(flat.occ), names, radius, traits, residue, np.array(flat.elements)
+    ), residues
 
 
 def _chains(parsed: Parsed, proteins: list[_Protein], residues: Residues) -> list[Chain]:
