@@ -24,7 +24,7 @@ def command(
     """Serve the review dashboard. It needs no internet, and follows the store as runs publish."""
     from importlib.util import find_spec
 
-    if missing := [name for name in ("flask", "waitress", "dash_molstar") if not find_spec(name)]:
+    if missing := [name for name in ("flask", "waitress") if not find_spec(name)]:
         raise PpiscaleError(
             f"the dashboard needs {missing[0]}: run `pip install '.[dashboard]'` in the clone"
         )

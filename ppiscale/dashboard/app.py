@@ -1,6 +1,5 @@
 """Puts the pages together, and turns every error into a page that says what to do."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import duckdb
@@ -18,7 +17,7 @@ from ppiscale.errors import PpiscaleError, one_line
 from ppiscale.export.words import FILTERS, JINJA_OPTIONS
 
 MAX_REQUEST_BYTES = 400_000
-DAY = 86_400
+MOLSTAR = Path(__file__).parent / "static/molstar/molstar.js"  # put there by hatch_build.py
 HEADINGS = {401: "Token needed", 404: "Not found", 413: "That text is too long", 503: "Nothing to show yet"}
 
 
@@ -28,7 +27,7 @@ def create_app(store: LiveStore, sandbox: Sandbox, token: str | None = None) -> 
     app.jinja_options = JINJA_OPTIONS
     app.jinja_env.loader = ChoiceLoader([PackageLoader(__package__), PackageLoader(export.__name__)])
     app.jinja_env.filters.update(FILTERS)
-    app.jinja_env.globals.update(this_page=this_page, store=store)
+    app.jinja_env.globals.update(this_page=this_page, store=store, has_molstar=MOLSTAR.is_file())
     protect(app, token)
     for module in overview, flags, entry, structures, review, thresholds, sql:
         app.register_blueprint(module.pages)
@@ -41,13 +40,6 @@ def create_app(store: LiveStore, sandbox: Sandbox, token: str | None = None) -> 
     @app.get("/style.css")
     def shared_style() -> Response:
         return send_from_directory(Path(export.__file__).with_name("templates"), "style.css")
-
-    @app.get("/molstar.js")
-    def molstar() -> Response:
-        # Located, not imported: the package itself would import Dash, which is not needed.
-        spec = find_spec("dash_molstar")
-        assert spec and spec.origin
-        return send_from_directory(Path(spec.origin).parent, "rcsb-molstar.js", max_age=DAY)
 
     @app.errorhandler(HTTPException)
     def refused(error: HTTPException) -> tuple[str, int]:

@@ -3,14 +3,6 @@
 import { fetchText } from "./page.js";
 
 const CHAIN_COLOURS = [0x3f7fc4, 0xe8913a, 0x4ba36f, 0xc9584f, 0x9272c2, 0x48adb5, 0xd37fb4, 0xa9a23c];
-const OPTIONS = {
-  extensions: [], // each of them can call a web service
-  detachedFromSierra: true,
-  showWelcomeToast: false,
-  showMembraneOrientationPreset: true, // false would unregister a preset that no extension has registered
-  layoutShowControls: false,
-  layoutShowSequence: false,
-};
 
 function residueAt(unit, element) {
   const { chains, residues, atoms, chainAtomSegments, residueAtomSegments } = unit.model.atomicHierarchy;
@@ -60,11 +52,14 @@ class Viewer {
     if (!document.createElement("canvas").getContext("webgl2")) {
       throw new Error("This browser has no WebGL 2, so use Download and open the file in PyMOL or ChimeraX.");
     }
-    const { plugin } = new rcsbMolstar.Viewer(this.box.querySelector(".stage"), OPTIONS);
-    await plugin.canvas3dInitialized;
-    // Plain shading starts several times faster where the browser has no GPU.
-    plugin.canvas3dContext.setProps({ transparency: "blended" });
+    // No behaviours, as some call web services. Plain shading starts several times faster without a GPU.
+    const { PluginContext, PluginConfig } = molstar.lib.plugin;
+    const { Transparency, AllowMajorPerformanceCaveat } = PluginConfig.General;
+    const plugin = new PluginContext({ behaviors: [], config: [[Transparency, "blended"], [AllowMajorPerformanceCaveat, true]] });
+    await plugin.init();
+    await plugin.mountAsync(this.box.querySelector(".stage"));
     plugin.canvas3d.setProps({
+      renderer: { backgroundColor: 0xffffff },
       marking: { enabled: false },
       camera: { helper: { axes: { name: "off", params: {} } } },
       cameraResetDurationMs: 0,
