@@ -4,15 +4,15 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 import gemmi
 import numpy as np
 
 from ppiscale.errors import PpiscaleError, one_line
 from ppiscale.export.targets import Recipe
-from ppiscale.structure.deposited import read_assemblies
-from ppiscale.structure.header import read_metadata
-from ppiscale.structure.parse import EXPANDED_ASSEMBLY_NAME, Parsed, parse_with_header, rename_repeated_chains
+from ppiscale.structure.model import Structure
+from ppiscale.structure.read import read_whole
 from ppiscale.urls import filesystem
 
 MAX_ATOMS = 20_000_000  # 2 GB of mmCIF
@@ -23,17 +23,21 @@ class SourceError(PpiscaleError):
     """An entry's file is no longer where, or what, it was when it was measured."""
 
 
+class Source(NamedTuple):
+    structure: Structure
+    atoms: gemmi.Structure  # the first model in one conformation, without waters
+
+
 @dataclass
 class Copy:
-    """Some subchains of one chain of the file, moved."""
+    """A polymer chain with its ligands, or ligands alone, moved."""
 
-    chain: gemmi.Chain
+    chain: str
     subchains: list[str]
     transform: np.ndarray  # (3, 4)
 
 
-def read_source(recipe: Recipe) -> Parsed:
-    """The first model in one conformation, without waters."""
+def read_source(recipe: Recipe) -> Source:
     try:
         fs, path = filesystem(recipe.source)
         data = fs.cat_file(path)
@@ -42,19 +46,13 @@ def read_source(recipe: Recipe) -> Parsed:
             f"cannot read {recipe.source}: {one_line(error)}. If the mirror has moved, point "
             "`ppiscale run` at its new place"
         ) from error
-    parsed = parse_with_header(data, recipe.source)
-    if read_metadata(parsed).revised != recipe.revised:
+    structure, atoms = read_whole(data, recipe.source)
+    if structure.metadata.revised != recipe.revised:
         raise SourceError(f"{recipe.source} has been revised since it was measured: repeat `ppiscale run`")
-    structure = parsed.structure
-    if EXPANDED_ASSEMBLY_NAME.search(recipe.source) and len(structure) > 1:
-        for chain in [chain.clone() for model in list(structure)[1:] for chain in model]:
-            structure[0].add_chain(chain)
-        rename_repeated_chains(structure[0])
-    del structure[1:]
-    structure.remove_waters()
-    structure.remove_alternative_conformations()
-    structure.assign_label_seq_id(False)
-    return parsed
+    del atoms[1:]
+    atoms.remove_waters()
+    atoms.remove_alternative_conformations()
+    return Source(structure, atoms)
 
 
 def chain_names(chains: list[str]) -> list[str]:
@@ -74,15 +72,19 @@ def chain_names(chains: list[str]) -> list[str]:
 
 
 def build_mmcif(
-    parsed: Parsed, recipe: Recipe, trace_above: int | None = None, limit: int = MAX_ATOMS
+    source: Source, recipe: Recipe, trace_above: int | None = None, limit: int = MAX_ATOMS
 ) -> str:
     """Every copy written out, with its ligands. Past `trace_above` atoms, only a backbone trace."""
-    copies = (_deposited_copies if recipe.target.kind == "assembly" else _listed_copies)(parsed, recipe)
+    find_copies = _deposited_copies if recipe.target.kind == "assembly" else _listed_copies
+    copies = find_copies(source.structure, recipe)
     if not copies:
         raise PpiscaleError(f"{' '.join(recipe.target)} cannot be built from {recipe.source}")
-    pieces = {(copy.chain.name, *copy.subchains): copy for copy in copies}
-    templates = {key: _extract(copy) for key, copy in pieces.items()}
-    chains = [templates[copy.chain.name, *copy.subchains] for copy in copies]
+    spans = defaultdict(list)
+    for span in source.atoms[0].subchains():
+        spans[span.subchain_id()].append(span)
+    pieces = {tuple(copy.subchains) for copy in copies}
+    templates = {key: _as_one_chain([span for label in key for span in spans[label]]) for key in pieces}
+    chains = [templates[tuple(copy.subchains)] for copy in copies]
     if trace_above is not None and _atoms(chains) > trace_above:
         for template in templates.values():
             gemmi.Selection(f"//*/*/{TRACE_ATOMS}").remove_not_selected(template)
@@ -92,8 +94,8 @@ def build_mmcif(
     built = gemmi.Structure()
     built.name = file_stem(recipe)
     model = built.add_model(gemmi.Model(1))
-    names = chain_names([copy.chain.name for copy in copies])
-    entity_of = {label: entity.name for entity in parsed.structure.entities for label in entity.subchains}
+    names = chain_names([copy.chain for copy in copies])
+    entity_of = {label: entity.name for entity in source.atoms.entities for label in entity.subchains}
     labels = defaultdict(list)
     for name, copy, template in zip(names, copies, chains, strict=True):
         moved = template.clone()
@@ -107,7 +109,7 @@ def build_mmcif(
             for residue in span:
                 residue.subchain = label
         model.add_chain(moved[0])
-    for entity in parsed.structure.entities:
+    for entity in source.atoms.entities:
         if entity.name in labels:
             built.entities.append(entity)
             built.entities[-1].subchains = labels[entity.name]
@@ -120,46 +122,41 @@ def file_stem(recipe: Recipe) -> str:
     return f"{entry_id}_{kind}_" + re.sub(r"[^A-Za-z0-9]", lambda odd: f"_{ord(odd[0]):x}_", key)
 
 
-def _listed_copies(parsed: Parsed, recipe: Recipe) -> list[Copy]:
-    """The store names a protein by its chain, or by chain and subchain where a chain holds several."""
-    named = {}
-    for chain in parsed.structure[0]:
-        spans = chain.subchains()
-        polymers = [span.subchain_id() for span in spans if span[0].entity_type == gemmi.EntityType.Polymer]
-        ligands = [span.subchain_id() for span in spans if span.subchain_id() not in polymers]
-        if polymers:
-            named[chain.name] = chain, polymers[:1] + ligands
-            named |= {f"{chain.name}-{label}": (chain, [label]) for label in polymers[1:]}
-    if missing := sorted(set(recipe.chains) - set(named)):
+def _listed_copies(structure: Structure, recipe: Recipe) -> list[Copy]:
+    labels = {chain.id: [chain.label_id] for chain in structure.chains}
+    for molecule in structure.others.molecules:
+        if molecule.is_nucleic:
+            labels[molecule.id] = [molecule.label_id]
+        elif molecule.id in labels:
+            labels[molecule.id].append(molecule.label_id)
+    if missing := sorted(set(recipe.chains) - set(labels)):
         raise SourceError(f"{recipe.source} no longer has chain {missing[0]}: repeat `ppiscale run`")
-    return [Copy(*named[name], moved) for name, moved in zip(recipe.chains, recipe.transforms, strict=True)]
+    return [Copy(name, labels[name], at) for name, at in zip(recipe.chains, recipe.transforms, strict=True)]
 
 
-def _deposited_copies(parsed: Parsed, recipe: Recipe) -> list[Copy]:
-    """From the file itself, because the store lists only an assembly's proteins."""
-    parts: dict[str, list[tuple[gemmi.Chain, str]]] = defaultdict(list)
-    for chain in parsed.structure[0]:
-        for label in (span.subchain_id() for span in chain.subchains()):
-            parts[chain.name if parsed.block is None else label].append((chain, label))
-    members = list(parts.values())
+def _deposited_copies(structure: Structure, recipe: Recipe) -> list[Copy]:
+    """From the file itself, because the store does not list an assembly's ligands."""
     copies: dict[tuple[str, bytes], Copy] = {}
-    for assembly in read_assemblies(parsed, {name: index for index, name in enumerate(parts)}):
+    for assembly in structure.assemblies:
         if assembly.id != recipe.target.id:
             continue
         if assembly.problem:
             raise PpiscaleError(f"{' '.join(recipe.target)} cannot be built: {assembly.problem}")
-        for index, transform in zip(assembly.chains.tolist(), assembly.transforms, strict=True):
-            for chain, label in members[index]:
-                key = chain.name, transform.tobytes()
-                copies.setdefault(key, Copy(chain, [], transform[:3])).subchains.append(label)
+        members = [structure.chains[index] for index in assembly.chains] + [
+            structure.others.molecules[index] for index in assembly.other_molecules
+        ]
+        for member, transform in zip(
+            members, [*assembly.transforms, *assembly.other_transforms], strict=True
+        ):
+            key = member.id, transform.tobytes()
+            copies.setdefault(key, Copy(member.id, [], transform[:3])).subchains.append(member.label_id)
     return list(copies.values())
 
 
-def _extract(copy: Copy) -> gemmi.Model:
-    chain = gemmi.Chain(copy.chain.name)
-    for span in copy.chain.subchains():
-        if span.subchain_id() in copy.subchains:
-            chain.append_residues(list(span))
+def _as_one_chain(spans: list[gemmi.ResidueSpan]) -> gemmi.Model:
+    chain = gemmi.Chain("")
+    for span in spans:
+        chain.append_residues(list(span))
     model = gemmi.Model(1)
     model.add_chain(chain)
     return model
@@ -179,6 +176,6 @@ def _to_text(built: gemmi.Structure, names: list[str], copies: list[Copy]) -> st
     block = document.sole_block()
     block.set_mmcif_category(
         "_pdbx_chain_remapping.",
-        {"auth_asym_id": names, "orig_auth_asym_id": [copy.chain.name for copy in copies]},
+        {"auth_asym_id": names, "orig_auth_asym_id": [copy.chain for copy in copies]},
     )
     return document.as_string()

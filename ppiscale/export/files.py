@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ppiscale.errors import PpiscaleError
-from ppiscale.export.coordinates import build_mmcif, file_stem, read_source
+from ppiscale.export.coordinates import Source, build_mmcif, file_stem, read_source
 from ppiscale.export.scripts import chimerax_script, pymol_script
 from ppiscale.export.targets import ID_COLUMNS, Recipe, Target, find_recipes
 from ppiscale.names import extended_id
 from ppiscale.store.output import write_csv
 from ppiscale.store.views import Connection
-from ppiscale.structure.parse import Parsed
 
 TARGETS_PER_QUERY = 1000
 INDEX = "index.csv"
@@ -25,11 +24,11 @@ class Outcome(NamedTuple):
     problem: str | None
 
 
-def render(parsed: Parsed, recipe: Recipe) -> dict[str, str]:
+def render(source: Source, recipe: Recipe) -> dict[str, str]:
     """The text of each of a target's files, by name; the mmCIF file comes first."""
     stem = file_stem(recipe)
     return {
-        f"{stem}.cif": build_mmcif(parsed, recipe),
+        f"{stem}.cif": build_mmcif(source, recipe),
         f"{stem}.pml": pymol_script(recipe),
         f"{stem}.cxc": chimerax_script(recipe),
     }
@@ -52,13 +51,13 @@ def export(connection: Connection, targets: Sequence[Target], folder: Path) -> I
     for start in range(0, len(ordered), TARGETS_PER_QUERY):
         found = find_recipes(connection, ordered[0].kind, ordered[start : start + TARGETS_PER_QUERY])
         for _, group in groupby(found.items(), key=lambda item: item[0].entry_id):
-            parsed = None
+            source = None
             for target, recipe in group:
                 try:
                     if isinstance(recipe, str):
                         raise PpiscaleError(recipe)
-                    parsed = parsed or read_source(recipe)
-                    files = render(parsed, recipe)
+                    source = source or read_source(recipe)
+                    files = render(source, recipe)
                 except PpiscaleError as error:
                     yield Outcome(target, None, str(error))
                     continue
