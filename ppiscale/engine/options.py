@@ -26,5 +26,7 @@ class Options(BaseModel):
     max_file_mb: Positive = 1000.0
     max_removed: Annotated[int, Field(ge=0, strict=True)] | None = None
     retry_failed: bool = False
+    remeasure: bool = False
+    reset: list[str] = []
     keep_hours: Annotated[float, Field(ge=0, strict=True)] = 12.0
     quiet: bool = False

@@ -27,7 +27,7 @@ FLAG_CHANGES_SQL = """
            CASE WHEN old.entry_id IS NULL THEN 'new' WHEN new.entry_id IS NULL THEN 'resolved'
                 ELSE 'changed' END AS change,
            coalesce(new.kind, old.kind) AS kind, coalesce(new.reason, old.reason) AS reason,
-           coalesce(new.suspicion, old.suspicion) AS suspicion
+           coalesce(new.suspicion, old.suspicion) AS suspicion, NULL AS cause
     FROM raised new FULL JOIN old USING (entry_id, assembly_id)
     WHERE (new.entry_id, new.kind, new.reason) IS DISTINCT FROM (old.entry_id, old.kind, old.reason)"""
 
@@ -54,6 +54,7 @@ def record_run(draft: Draft, published: Snapshot, touched: list[str], run: Recor
         **{f"n_{status}": statuses.count(status) for status in ("failed", "skipped")},
         "n_entries": draft.query("SELECT count(*) FROM entries")[0][0].as_py(),
         "n_flags": len(raised),
+        **dict.fromkeys(("n_moved", "n_stale", "setting_changes")),
     }
     for table, rows in (ENTRY_CHANGES, entries), (FLAG_CHANGES, flags), (RUNS, pa.Table.from_pylist([row])):
         if len(rows):

@@ -26,16 +26,23 @@ RUNS = Table(
         Column("n_entries", INT, "Entries in the store afterwards."),
         Column("n_flags", INT, "Flagged assemblies in the store afterwards."),
         Column("n_resumed_batches", INT, "Batches taken over from interrupted attempts."),
+        Column("n_moved", INT, "Entries whose file was found at another path, and not measured again."),
+        Column("n_stale", INT, "Stale entries in the store afterwards."),
+        Column(
+            "setting_changes",
+            TEXTS,
+            "The settings that this run changed, as in `thresholds.flag: 0.6 -> 0.3`.",
+        ),
     ),
 )
 
 ENTRY_CHANGES = Table(
     "entry_changes",
-    "entry that a run measured or dropped",
+    "entry that a run measured, followed or dropped",
     (
         RUN_ID,
         ENTRY_ID,
-        Column("change", TEXT, "`new`, `changed` or `removed`."),
+        Column("change", TEXT, "`new`, `changed`, `moved` or `removed`."),
         Column("status", TEXT, "The entry's status after the run; NULL once removed."),
         Column("message", TEXT, "Why it was skipped or failed."),
     ),
@@ -54,5 +61,12 @@ FLAG_CHANGES = Table(
         Column("kind", TEXT, "The flag's kind; for a resolved flag, its last."),
         Column("reason", TEXT, "The flag's reason; for a resolved flag, its last."),
         Column("suspicion", DOUBLE, "The flag's suspicion; for a resolved flag, its last on record."),
+        Column(
+            "cause",
+            TEXT,
+            "`added` or `removed` (the entry), `annotation` (its deposited assemblies changed), `settings` "
+            "(a setting, a model or ppiscale did), `file` (the rest of its file did) or `relatives` (other "
+            "entries or the alignments did).",
+        ),
     ),
 )

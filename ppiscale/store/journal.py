@@ -42,6 +42,12 @@ def read_stamps(snapshot: Snapshot, step: str) -> dict[str, str]:
     return dict(zip(rows["key"].to_pylist(), rows["stamp"].to_pylist(), strict=True))
 
 
+def write_stamps(draft: Draft, step: str, stamps: dict[str, str]) -> None:
+    """Replace some stamps, and leave the step's tables as they are."""
+    if stamps:
+        draft.replace(stamps_table(step), stamps, pa.table({"key": [*stamps], "stamp": [*stamps.values()]}))
+
+
 class Journal:
     def __init__(self, draft: Draft, job_id: str) -> None:
         """Put into `draft` whatever earlier attempts at this job finished."""

@@ -48,6 +48,8 @@ class Manifest:
     thresholds: dict[str, float] = field(default_factory=dict)  # the last run's overrides
     models: dict[str, str] = field(default_factory=dict)  # the last run's own model files, by file name
     keep_hours: float = 12.0  # the last run's, which `compact` goes by too
+    steps: dict[str, list[str]] = field(default_factory=dict)  # the tables that each step fills
+    settings: dict[str, Any] | None = None  # those that runs were given; None in a store of version 0.1
 
     def files(self) -> set[str]:
         layers = [layer for layers in self.tables.values() for layer in layers]

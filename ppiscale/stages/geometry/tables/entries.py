@@ -20,7 +20,7 @@ ENTRIES = Table(
         ENTRY_ID,
         Column("source", TEXT, "Path or URL of the file."),
         Column("status", TEXT, "`ok`, `skipped` or `failed`."),
-        Column("message", TEXT, "Why the entry was skipped or failed."),
+        Column("message", TEXT, "Why the entry was skipped, failed or is stale."),
         Column("title", TEXT, "The entry's title."),
         Column("method", TEXT, "Experimental method."),
         Column("resolution", DOUBLE, "Resolution.", "Å"),
@@ -37,6 +37,15 @@ ENTRIES = Table(
         Column("no_lattice_reason", TEXT, "Why no lattice was searched; NULL where one was."),
         Column("no_b_reason", TEXT, "Why the B-factor features are NULL; NULL where they are not."),
         Column("search_cut_short", BOOL, "The search for candidate assemblies reached its bound."),
+        Column(
+            "stale",
+            BOOL,
+            "The entry has its last good results: its file now fails (`status` is `failed`), or they come "
+            "from another version or other parameters (`status` is `ok`).",
+        ),
+        Column(
+            "checksum", TEXT, "CRC-32 and length of the text that was measured, by which moves are followed."
+        ),
     ),
     main=True,
 )
