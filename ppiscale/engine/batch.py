@@ -2,13 +2,12 @@
 
 import fcntl
 import gc
-import math
 import os
 import pickle
-import signal
 import socket
 import tempfile
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import metadata
@@ -18,7 +17,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ppiscale.engine.protocol import BatchResult, Failure
+from ppiscale.engine.protocol import ALL_KEYS, BatchResult, Failure, Returned
 from ppiscale.errors import PpiscaleError, ReadError, as_text, one_line
 from ppiscale.store.declare import Table, TableRows
 from ppiscale.store.location import Location
@@ -26,6 +25,21 @@ from ppiscale.store.parts import write_part
 
 VERSION = metadata.version("ppiscale")
 UNSTORABLE = (pa.ArrowException, ValueError, TypeError, OverflowError)
+FAILURES_IN_A_ROW = 2
+
+
+@dataclass(frozen=True)
+class Together:
+    """A step's function that is far cheaper for many payloads at once, such as a database search.
+
+    A batch is tried in one call, under one item's limits. If that fails, its items are tried alone, until
+    FAILURES_IN_A_ROW show that no single item is to blame.
+    """
+
+    many: Callable[[list[Any]], list[TableRows]]
+
+    def __call__(self, payload: Any) -> TableRows:
+        return self.many([payload])[0]
 
 
 @dataclass(frozen=True)
@@ -46,14 +60,7 @@ class Batch:
             )
         if self.setup:
             _set_up(self.setup)
-        rows: dict[str, TableRows] = {}
-        for key, payload in self.payloads.items():
-            if key not in failures:
-                announce(key)
-                try:
-                    rows[key] = self.function(payload)
-                except Exception as error:
-                    failures[key] = _failure(error)
+        rows = self._compute(failures, announce)
         announce(None)
         try:
             tables = self._to_arrow(rows, failures)
@@ -68,6 +75,26 @@ class Batch:
             name: [write_part(self.location, name, table)] for name, table in tables.items() if len(table)
         }
         return BatchResult(parts, failures)
+
+    def _compute(self, failures: dict[str, Failure], announce: Callable[[str], None]) -> dict[str, TableRows]:
+        together = self.function if isinstance(self.function, Together) else None
+        if together and not failures.pop(ALL_KEYS, None) and len(self.payloads) > 1:
+            announce(ALL_KEYS)
+            with suppress(Exception):  # it recurs below, with the key that it belongs to
+                return dict(zip(self.payloads, together.many(list(self.payloads.values())), strict=True))
+        rows: dict[str, TableRows] = {}
+        streak: list[Failure] = []
+        for key, payload in self.payloads.items():
+            if together and len(streak) >= FAILURES_IN_A_ROW:
+                failures.setdefault(key, streak[0])
+            if key not in failures:
+                announce(key)
+                try:
+                    rows[key] = self.function(payload)
+                except Exception as error:
+                    failures[key] = _failure(error)
+            streak = [*streak[-FAILURES_IN_A_ROW:], failures[key]] if key in failures else []
+        return rows
 
     def _to_arrow(self, rows: dict[str, TableRows], failures: dict[str, Failure]) -> dict[str, pa.Table]:
         rows = rows | {
@@ -92,7 +119,8 @@ def _failure(error: Exception) -> Failure:
 @cache
 def _set_up(setup: Callable[[], object]) -> None:
     """The first process on a host compiles alone; the others wait, then read numba's cache together."""
-    with Path(tempfile.gettempdir(), f"ppiscale-{os.getuid()}-setup.lock").open("a+") as lock:
+    hosts_folder = Path(tempfile.gettempdir()).parent  # of the sandbox's own
+    with (hosts_folder / f"ppiscale-{os.getuid()}-setup.lock").open("a+") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -102,20 +130,20 @@ def _set_up(setup: Callable[[], object]) -> None:
 
 
 def serve(descriptor: int) -> None:
-    """Run batches until the worker goes away."""
+    """Run batches, and plain functions, until the worker goes away."""
     pipe = Connection(descriptor)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
-    def announce(key: str | None) -> None:
-        pipe.send(key)
-        # Ends a hung item whose worker is no longer there to end it.
-        signal.alarm(0 if key is None else math.ceil(limits.seconds) + 10)
+    def run(work: Any, failures: dict[str, Failure]) -> object:
+        if not callable(work):
+            return work.run(failures, pipe.send)
+        pipe.send(ALL_KEYS)
+        return work()
 
     try:
         while True:
-            pickled, failures, limits = pipe.recv()
+            pickled, failures = pipe.recv()
             try:
-                pipe.send(pickle.loads(pickled).run(failures, announce))
+                pipe.send(Returned(run(pickle.loads(pickled), failures)))
             except PpiscaleError as error:
                 pipe.send(error)
             except Exception as error:

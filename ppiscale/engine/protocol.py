@@ -1,9 +1,11 @@
 """What a worker and its sandboxed child say to each other."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ppiscale.store.manifest import Part
+
+ALL_KEYS = "\0"  # stands for a key while a batch's items are computed in one call
 
 
 class Limits(NamedTuple):
@@ -22,3 +24,7 @@ class Failure(NamedTuple):
 class BatchResult:
     parts: dict[str, list[Part]] = field(default_factory=dict)
     failures: dict[str, Failure] = field(default_factory=dict)
+
+
+class Returned(NamedTuple):
+    value: Any
