@@ -10,7 +10,8 @@ from pathlib import Path
 from ppiscale.bindml.fitted import load_models
 from ppiscale.bindml.parameters import BindmlParameters
 from ppiscale.stages.bindml.entry import EntryTask, score_entry, warm_up
-from ppiscale.stages.bindml.search import kept_index, search
+from ppiscale.stages.bindml.mmseqs import kept_index
+from ppiscale.stages.bindml.search import search
 from ppiscale.stages.bindml.tables import BINDML_TABLES
 from ppiscale.stages.geometry.measure import GeometryParameters, measure_entry
 

@@ -1,8 +1,8 @@
-"""CPU time and homologs found by the search in use, MMseqs2, and by pyhmmer's phmmer.
+"""CPU time and homologs found by MMseqs2 and by pyhmmer's phmmer.
 
 python benchmarks/bindml_search.py DATABASE.fasta FOLDER_OF_ALIGNMENTS
 
-The queries are the first rows of some of the alignments. Needs `pip install pyhmmer`.
+The queries are the first rows of some of the alignments. Needs `mmseqs` on PATH.
 """
 
 import argparse
@@ -11,10 +11,10 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import pyhmmer
 
 from ppiscale.bindml.alignment import read_alignment
-from ppiscale.stages.bindml.search import MAX_EVALUE, kept_index, search
+from ppiscale.stages.bindml.mmseqs import kept_index
+from ppiscale.stages.bindml.search import search
 
 KEPT = 100
 
@@ -43,17 +43,12 @@ def main() -> None:
         each = (cpu_seconds() - start) / len(queries)
     print(f"MMseqs2: {each:.3f} s a query, over {len(queries)}")
 
-    amino = pyhmmer.easel.Alphabet.amino()
-    with pyhmmer.easel.SequenceFile(args.database, digital=True, alphabet=amino) as file:
-        targets = file.read_block()
-    few = [
-        pyhmmer.easel.TextSequence(name=b"query", sequence=query).digitize(amino) for query in queries[:10]
-    ]
+    os.environ["PATH"], few = "", queries[:10]
     start = cpu_seconds()
-    theirs = [min(len(hits.included), KEPT) for hits in pyhmmer.phmmer(few, targets, cpus=1, incE=MAX_EVALUE)]
+    theirs = [len(found) for found in search(few, args.database, KEPT)]
     slower = (cpu_seconds() - start) / len(few)
     print(f"phmmer: {slower:.2f} s a query, over {len(few)}: {slower / each:.0f} times as long")
-    print(f"sequences, up to {KEPT}: MMseqs2 (thinned) {list(map(len, ours[:10]))}, phmmer {theirs}")
+    print(f"sequences, up to {KEPT}: MMseqs2 {list(map(len, ours[:10]))}, phmmer {theirs}")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ppiscale.bindml.alignment import Alignment, map_onto, read_alignment, thin
+from ppiscale.bindml.alignment import Alignment, map_onto, read_alignments, thin
 from ppiscale.bindml.colouring import colour
 from ppiscale.bindml.fitted import load_models
 from ppiscale.bindml.parameters import BindmlParameters
@@ -17,6 +17,7 @@ from ppiscale.bindml.predict import Prediction
 from ppiscale.errors import PpiscaleError
 from ppiscale.mirror.read import read_file
 from ppiscale.models.logistic import LogisticModel
+from ppiscale.stages.bindml.database import database_fingerprint
 from ppiscale.stages.bindml.rows import (
     chain_summary,
     evolution_rows,
@@ -25,7 +26,7 @@ from ppiscale.stages.bindml.rows import (
     predict_chains,
     residue_rows,
 )
-from ppiscale.stages.bindml.search import database_fingerprint, search
+from ppiscale.stages.bindml.search import search
 from ppiscale.store.declare import Record
 from ppiscale.structure.model import Chain, Structure
 from ppiscale.structure.read import parse, read_structure
@@ -113,7 +114,7 @@ def _alignment(
     sequence: str, msa: str | Path | None, database: str | Path | None, max_sequences: int
 ) -> Alignment:
     if msa is not None and database is None:
-        whole = read_alignment(read_file(str(msa)), str(msa))
+        whole = read_alignments(read_file(str(msa)), str(msa))
         return thin(map_onto(whole, sequence, str(msa)), max_sequences)
     if database is not None and msa is None:
         database_fingerprint(Path(database))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ppiscale.bindml.formats import AlignmentError, aligned_rows, read_records
+from ppiscale.bindml.formats import AlignmentError, aligned_rows, read_groups
 from ppiscale.bindml.pairwise import match_positions
 from ppiscale.jit import jit
 from ppiscale.structure.model import AMINO_ACIDS, UNKNOWN_RESIDUE
@@ -46,10 +46,17 @@ def encode(sequence: str | bytes) -> np.ndarray:
     return _CODES[np.frombuffer(sequence.encode() if isinstance(sequence, str) else sequence, np.uint8)]
 
 
+def read_alignments(data: bytes, name: str) -> list[Alignment]:
+    """A file's alignments, with their rows and columns as they stand, but for A3M's insertions."""
+    return [
+        Alignment.from_rows([record.name for record in records], aligned_rows(records, name))
+        for records in read_groups(data, name)
+    ]
+
+
 def read_alignment(data: bytes, name: str) -> Alignment:
-    """A file's rows and columns as they stand, but for A3M's insertions."""
-    records = read_records(data, name)
-    return Alignment.from_rows([record.name for record in records], aligned_rows(records, name))
+    """The first alignment of a file."""
+    return read_alignments(data, name)[0]
 
 
 def words(codes: np.ndarray) -> np.ndarray:
@@ -60,25 +67,26 @@ def words(codes: np.ndarray) -> np.ndarray:
     return np.unique(np.convolve(residues, GAP ** np.arange(WORD, dtype=np.int32), "valid"))
 
 
-def map_onto(alignment: Alignment, sequence: str, name: str) -> Alignment:
-    """Find the row that is `sequence`, and keep the columns of its residues.
+def map_onto(alignments: Alignment | Sequence[Alignment], sequence: str, name: str) -> Alignment:
+    """Find the row that is `sequence`, in one alignment or several, and keep the columns of its residues.
 
     That row may differ by tags, missing loops and mutations, and need not come first: MUSCLE and Clustal
     reorder their input. Positions that it lacks get columns of gaps.
     """
     chain = encode(sequence)
+    choices = [alignments] if isinstance(alignments, Alignment) else alignments
     # The first row is the query by convention, so another is tried only if that one does not fit.
-    mapped = _map_by_row(alignment, 0, chain)
-    if mapped is None or mapped[1] < 0.98:
-        closest = int(_shared_words(alignment.codes, words(chain)).argmax())
-        rivals = filter(None, [mapped, _map_by_row(alignment, closest, chain)])
-        mapped = max(rivals, key=lambda rival: rival[1], default=None)
-    if mapped is None:
+    fits = [fit for one in choices if (fit := _map_by_row(one, 0, chain))]
+    if all(identity < 0.98 for _, identity in fits):
+        for one in choices:
+            closest = int(_shared_words(one.codes, words(chain)).argmax())
+            fits += filter(None, [_map_by_row(one, closest, chain)])
+    if not fits:
         raise AlignmentError(
-            f"{name}: an alignment of another protein: none of its {len(alignment)} sequences covers "
+            f"{name}: an alignment of another protein: none of its {sum(map(len, choices))} sequences covers "
             f"{MIN_QUERY_COVERAGE:.0%} of the chain at {MIN_QUERY_IDENTITY:.0%} identity"
         )
-    return mapped[0]
+    return max(fits, key=lambda fit: fit[1])[0]
 
 
 def thin(alignment: Alignment, max_sequences: int) -> Alignment:

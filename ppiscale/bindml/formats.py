@@ -1,4 +1,8 @@
-"""Reading A3M, aligned FASTA, Stockholm and Clustal files, told apart by their content."""
+"""Reading A3M, aligned FASTA, Stockholm and Clustal files, told apart by their content.
+
+biotite's readers do not serve: it has none for Stockholm, and it keeps rows in a dict by name, which loses
+or joins those whose names repeat, as they do in search results and after Clustal has cut them short.
+"""
 
 import gzip
 import io
@@ -7,6 +11,7 @@ import string
 import zlib
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import groupby
 
 from ppiscale.errors import PpiscaleError
 
@@ -15,7 +20,8 @@ MAX_BYTES = 1 << 30
 ANNOTATION_ROWS = {b"ss_dssp", b"sa_dssp", b"ss_pred", b"ss_conf", b"aa_dssp", b"aa_pred"}
 LETTERS = string.ascii_letters.encode()
 INSERTIONS = string.ascii_lowercase.encode() + b"."
-IGNORED = string.whitespace.encode() + b"\0"  # MMseqs2 ends each alignment with a zero byte
+WHITESPACE = string.whitespace.encode()
+ALIGNMENT_END = re.compile(rb"\0|[\r\n]//")  # MMseqs2's, and Stockholm's
 
 
 class AlignmentError(PpiscaleError):
@@ -28,24 +34,25 @@ class NamedSequence:
     text: bytes
 
 
-def read_records(data: bytes, name: str) -> list[NamedSequence]:
-    """The rows of a file, gzipped or not, as written: they need not be equally long yet."""
+def read_groups(data: bytes, name: str) -> list[list[NamedSequence]]:
+    """The rows of each alignment in a file, gzipped or not, as written: they need not be equally long yet.
+
+    A search for several queries writes their alignments one after the other. Those of one query are joined.
+    """
     text = _decompress(data, name).removeprefix(b"\xef\xbb\xbf")
-    lines = [line.strip() for line in text.splitlines()]
-    first = next((line for line in lines if line), b"")
-    if re.match(rb"(?i)#\s*STOCKHOLM|CLUSTAL|MUSCLE|PROBCONS|KALIGN", first):
-        rows = _interleaved_rows(lines)
-    else:
-        rows = _fasta_rows(lines)
-    records = [NamedSequence(key.decode(errors="replace"), row.translate(None, IGNORED)) for key, row in rows]
-    if not records:
+    groups: dict[bytes, list[NamedSequence]] = {}
+    for part in ALIGNMENT_END.split(text):
+        lines = [line.strip() for line in part.splitlines()]
+        first = next((line for line in lines if line), b"")
+        if re.match(rb"(?i)#\s*STOCKHOLM|CLUSTAL|MUSCLE|PROBCONS|KALIGN", first):
+            found = [_records(_interleaved_rows(lines), name)]
+        else:
+            found = _split_at_queries(_records(_fasta_rows(lines), name))
+        for records in filter(None, found):
+            groups.setdefault(records[0].text, []).extend(records)
+    if not groups:
         raise AlignmentError(f"{name}: no sequences; expected A3M, aligned FASTA, Stockholm or Clustal")
-    for record in records:
-        if odd := record.text.translate(None, LETTERS + b"-.~*?"):
-            raise AlignmentError(
-                f"{name}: sequence {record.name!r} holds {chr(odd[0])!a}, which is no residue"
-            )
-    return records
+    return list(groups.values())
 
 
 def aligned_rows(records: list[NamedSequence], name: str) -> list[bytes]:
@@ -78,11 +85,35 @@ def _decompress(data: bytes, name: str) -> bytes:
     return data
 
 
+def _records(rows: list[tuple[bytes, bytes]], name: str) -> list[NamedSequence]:
+    records = [
+        NamedSequence(key.decode(errors="replace"), row.translate(None, WHITESPACE)) for key, row in rows
+    ]
+    for record in records:
+        if odd := record.text.translate(None, LETTERS + b"-.~*?"):
+            raise AlignmentError(
+                f"{name}: sequence {record.name!r} holds {chr(odd[0])!a}, which is no residue"
+            )
+    return records
+
+
+def _split_at_queries(records: list[NamedSequence]) -> list[list[NamedSequence]]:
+    """A3M files joined end to end: runs of equal width, each led by a row without gaps or insertions.
+
+    A run of one row is taken for damage, so such a file stays whole and is reported as ragged.
+    """
+    if len({len(record.text) for record in records}) == 1:
+        return [records]
+    runs = [list(run) for _, run in groupby(records, lambda row: len(row.text.translate(None, INSERTIONS)))]
+    led = all(len(run) > 1 and run[0].text.isalpha() and run[0].text.isupper() for run in runs)
+    return runs if led else [records]
+
+
 def _fasta_rows(lines: list[bytes]) -> list[tuple[bytes, bytes]]:
     rows: list[tuple[bytes, list[bytes]]] = []
     for line in lines:
-        if line.lstrip(b"\0").startswith(b">"):
-            rows.append((b"".join(line.lstrip(b"\0>").split()[:1]), []))
+        if line.startswith(b">"):
+            rows.append((b"".join(line.lstrip(b">").split()[:1]), []))
         elif rows and not line.startswith((b"#", b";")):
             rows[-1][1].append(line)
     return [(key, b"".join(pieces)) for key, pieces in rows if key not in ANNOTATION_ROWS]
@@ -94,8 +125,6 @@ def _interleaved_rows(lines: list[bytes]) -> list[tuple[bytes, bytes]]:
     seen_in_block: dict[bytes, int] = defaultdict(int)
     title = next(index for index, line in enumerate(lines) if line)
     for line in lines[title + 1 :]:
-        if line == b"//":
-            break
         if not line.strip(b"*:. \t"):  # Clustal's line of conservation marks also ends a block
             seen_in_block.clear()
         elif not line.startswith(b"#"):

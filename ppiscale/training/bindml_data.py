@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ppiscale.bindml.alignment import Alignment, map_onto, read_alignment, thin
+from ppiscale.bindml.alignment import Alignment, map_onto, read_alignments, thin
 from ppiscale.bindml.counting import count_pairs, neighbour_pairs
 from ppiscale.bindml.parameters import BindmlParameters
 from ppiscale.bindml.surface import Surface, find_surface, touching_residues
@@ -147,7 +147,7 @@ def _partners(structure: Structure, text: str, file: str) -> list[Chain]:
 
 
 def _add_alignment(example: Example, path: Path, sequence: str, parameters: BindmlParameters) -> None:
-    whole = map_onto(read_alignment(read_file(str(path)), str(path)), sequence, str(path))
+    whole = map_onto(read_alignments(read_file(str(path)), str(path)), sequence, str(path))
     example.alignment, example.n_file_sequences = thin(whole, parameters.max_sequences), len(whole)
     if example.usable:
         codes = thin(whole, SEQUENCES_COUNTED).codes

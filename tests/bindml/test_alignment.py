@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ppiscale.bindml import formats, pairwise
-from ppiscale.bindml.alignment import GAP, Alignment, encode, map_onto, read_alignment, thin
+from ppiscale.bindml.alignment import GAP, Alignment, encode, map_onto, read_alignment, read_alignments, thin
 from ppiscale.bindml.formats import AlignmentError
 from ppiscale.structure.model import AMINO_ACIDS
 
@@ -38,6 +38,31 @@ SAVED = {
 @pytest.mark.parametrize("text", [A3M, FASTA, FASTA.lower(), FASTA.replace("-", "."), STOCKHOLM, CLUSTAL])
 def test_every_format_gives_the_same_alignment(text, save):
     assert map_onto(read_alignment(SAVED[save](text), "x"), "MKTAYIAKQR", "x").to_fasta() == MAPPED
+
+
+OTHER = ">102\nGSHWLDEENPCFVV\n>c\nGSHWaaLDE--PCFVI\n"
+OTHER_STOCKHOLM = "# STOCKHOLM 1.0\n102 GSHWLDEENPCFVV\nc GSHWLDE--PCFVI\n//\n"
+
+
+@pytest.mark.parametrize("save", SAVED)
+@pytest.mark.parametrize(
+    "text", [A3M + OTHER, OTHER + "\0" + A3M, OTHER + MAPPED, OTHER_STOCKHOLM + STOCKHOLM]
+)
+def test_each_chain_finds_its_own_query_in_a_file_of_several(text, save):
+    both = read_alignments(SAVED[save](text), "x")
+    assert map_onto(both, "MKTAYIAKQR", "x").to_fasta() == MAPPED
+    assert map_onto(both, "GSHWLDEENPCFVV", "x").to_fasta() == ">102\nGSHWLDEENPCFVV\n>c\nGSHWLDE--PCFVI\n"
+
+
+def test_two_searches_for_one_query_are_joined():
+    (joined,) = read_alignments((A3M + ">q\nMKTAYIAKQR\n>z\nMKTWWIAKQR\n").encode(), "x")
+    assert thin(joined, 10).names == ("q", "a", "b", "z")
+
+
+def test_a_real_file_of_two_queries_equals_its_twin(shared):
+    twin = read_alignment((shared / "saved/clean_1a2k_A.a3m.gz").read_bytes(), "twin")
+    both = read_alignments((shared / "saved/1a2k_two_queries.a3m.gz").read_bytes(), "both")
+    np.testing.assert_array_equal(map_onto(both, twin.to_fasta().split()[1], "both").codes, twin.codes)
 
 
 def test_clustal_names_may_repeat():
@@ -97,7 +122,7 @@ def test_matching_scores_as_well_as_biotites_local_alignment(first, second):
     score = sum(pairwise.MATCH if first[row] == second[places[row]] else pairwise.MISMATCH for row in rows)
     skips = np.r_[np.diff(rows), np.diff(places[rows])] - 1
     score += sum(pairwise.GAP_OPEN + (skip - 1) * pairwise.GAP_EXTEND for skip in skips if skip)
-    alphabet = ProteinSequence.alphabet
+    alphabet = ProteinSequence().alphabet
     table = np.where(np.eye(len(alphabet), dtype=bool), pairwise.MATCH, pairwise.MISMATCH)
     pair = ProteinSequence(first), ProteinSequence(second), SubstitutionMatrix(alphabet, alphabet, table)
     reference = align_optimal(*pair, (pairwise.GAP_OPEN, pairwise.GAP_EXTEND), local=True, max_number=1)

@@ -1,6 +1,6 @@
 import gzip
-import os
 import shutil
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -8,21 +8,26 @@ from bindml.simulation import family_of
 from distributed import LocalCluster
 
 from ppiscale.api.sites import predict_site
-from ppiscale.bindml.alignment import GAP, encode
 from ppiscale.catalogue.connection import open_store
 from ppiscale.errors import PpiscaleError
-from ppiscale.stages.bindml import search as bindml_search
+from ppiscale.stages.bindml import homologs, mmseqs
 from ppiscale.structure.read import read_structure
 from ppiscale.sweep.run import run
 
 DIMER, UBIQUITIN, WITH_PEPTIDE = "pdb/hs/pdb3hsy.ent.gz", "pdb/ub/pdb1ubi.ent.gz", "mmCIF/zh/4zhl.cif.gz"
 
 
-@pytest.fixture(scope="module")
-def scheduler():
+@contextmanager
+def own_cluster():
     options = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp://"}
     with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options) as cluster:
         yield cluster.scheduler_address
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    with own_cluster() as address:
+        yield address
 
 
 @pytest.fixture
@@ -64,7 +69,7 @@ class Project:
 
 
 def test_searching_once_for_each_sequence(project, examples):
-    homologs = examples / "homologs.fasta"
+    database = examples / "homologs.fasta"
     project.add(DIMER, WITH_PEPTIDE)
     assert "--sequences" in project.run()
     assert set(project.statuses().values()) == {"no_alignment"}
@@ -72,20 +77,20 @@ def test_searching_once_for_each_sequence(project, examples):
     assert project.rows("SELECT bool_and(p_permanent BETWEEN 0 AND 1) FROM interface_permanence") == [(True,)]
     without = project.rows("FROM interface_permanence ORDER BY ALL")
 
-    assert "homologs of 3 of 3 distinct" in project.run(sequences=homologs)
+    assert "homologs of 3 of 3 distinct" in project.run(sequences=database)
     assert project.statuses() == {"3hsyA": "ok", "3hsyB": "ok", "4zhlU": "ok", "4zhlP": "too_shallow"}
     assert project.rows("SELECT count(*) FROM bindml_residues WHERE chain = 'P'") == [(0,)]
     assert project.rows("FROM interface_permanence ORDER BY ALL") != without
 
     parts = project.parts("found_alignments", "bindml_residues")
-    assert "homologs of 0 of 3" in project.run(sequences=homologs)
+    assert "homologs of 0 of 3" in project.run(sequences=database)
     project.run()
     assert project.parts("found_alignments", "bindml_residues") == parts
 
     # A second file of a known protein needs no search, and no database.
     shutil.copy(project.mirror / DIMER, project.structures / "pdb9xyz.ent.gz")
     (project.structures / "4zhl.cif.gz").unlink()
-    assert "homologs of 0 of 1" in project.run(sequences=homologs)
+    assert "homologs of 0 of 1" in project.run(sequences=database)
     assert project.statuses() == dict.fromkeys(["3hsyA", "3hsyB", "9xyzA", "9xyzB"], "ok")
     assert project.rows("SELECT count(*) FROM alignments") == [(1,)]
 
@@ -142,20 +147,22 @@ def test_a_damaged_database_or_an_empty_folder_is_named(project, tmp_path):
         project.run(msas=project.msas)
 
 
-def test_hits_land_in_their_columns_and_a_kept_index_follows_its_database(project, tmp_path, monkeypatch):
-    query = project.family(DIMER).to_fasta().split()[1][:120]
-    homolog = query[10:50] + "PPPPPPP" + query[50:70] + "W" + query[71:]
-    (database := tmp_path / "database.fasta").write_bytes(f"\ufeff>hit one\r\n{homolog.lower()}\r\n".encode())
-    monkeypatch.setattr(bindml_search, "KEEP_INDEX_ABOVE", 0)
-    unknown, found = bindml_search.search(["XXXXXXXX", query], database, 10)
-    expected = encode(query[:70] + "W" + query[71:])
-    expected[:10] = GAP
-    assert (len(unknown), found.names) == (1, ("query", "hit"))
-    np.testing.assert_array_equal(found.codes[1], expected)
-
-    index = bindml_search.kept_index(database)
-    os.utime(index, (1, 1))
-    assert bindml_search.kept_index(database).stat().st_mtime == 1
-    database.write_text(f">renamed\n{homolog}\n")
-    assert bindml_search.search([query], database, 10)[0].names == ("query", "renamed")
-    shutil.rmtree(index.parent)  # 400 MB, however small the database
+def test_a_host_that_gains_or_loses_mmseqs_keeps_its_alignments(project, examples, tmp_path, monkeypatch):
+    if not mmseqs.is_installed():
+        pytest.skip("needs mmseqs on PATH")
+    monkeypatch.setattr(homologs, "MANY_SEQUENCES", 2)
+    database = examples / "homologs.fasta"
+    project.add(DIMER)
+    assert "sequences, with MMseqs2 " in project.run(sequences=database)
+    before = project.rows("FROM alignments")
+    project.add(WITH_PEPTIDE)
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", str(tmp_path))
+        with own_cluster() as address:
+            notes = "\n".join(
+                run(project.structures, store=project.store, scheduler=address, sequences=database).notes
+            )
+    assert "2 of 3 distinct sequences, with pyhmmer " in notes and "apt install mmseqs2" in notes
+    assert "homologs of 0 of 3" in project.run(sequences=database)
+    assert project.rows("FROM alignments WHERE program LIKE 'MMseqs2 %'") == before
+    assert project.statuses()["4zhlU"] == "ok"

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppiscale.bindml.alignment import Alignment, encode, map_onto, read_alignment, thin, words
-from ppiscale.bindml.formats import MAX_BYTES, AlignmentError, aligned_rows, read_records
+from ppiscale.bindml.alignment import Alignment, encode, map_onto, read_alignments, thin, words
+from ppiscale.bindml.formats import MAX_BYTES, AlignmentError, aligned_rows, read_groups
 from ppiscale.engine.steps import Run, digest
 from ppiscale.errors import PpiscaleError, as_text
 from ppiscale.mirror.read import read_file
@@ -16,7 +16,7 @@ from ppiscale.mirror.sources import File, Source
 from ppiscale.stages.bindml.tables import ALIGNMENT_FILES, GIVEN_ALIGNMENTS
 from ppiscale.store.declare import Columns, TableRows
 
-MSAS_VERSION = 1
+MSAS_VERSION = 2
 ROWS_SKETCHED = 2000
 # A row that covers half a chain at 90% identity shares a quarter of its words.
 MIN_SHARED_WORDS, MAX_CANDIDATES = 0.15, 3
@@ -66,17 +66,19 @@ def describe_file(file: File) -> TableRows:
     """A ragged file is sketched too, so that the chain it was meant for can name it."""
     if file.size > MAX_BYTES:
         raise AlignmentError(f"{file.path}: over the limit of {MAX_BYTES >> 20} MB for an alignment")
-    records, problem = read_records(read_file(file.path), file.path), None
+    groups, problem = read_groups(read_file(file.path), file.path), None
     try:
-        aligned_rows(records, file.path)
+        for records in groups:
+            aligned_rows(records, file.path)
     except AlignmentError as error:
         problem = as_text(str(error))
     # In A3M the first row is the query by definition, and the others have lost their insertions.
-    others = [] if ".a3m" in file.path.rpartition("/")[2].lower() else records[1:ROWS_SKETCHED]
+    is_a3m = ".a3m" in file.path.rpartition("/")[2].lower()
+    others = [] if is_a3m else [record for records in groups for record in records[1:ROWS_SKETCHED]]
     row = {
         "problem": problem,
-        "n_sequences": len(records),
-        "query_words": sketch(records[0].text.upper()).tolist(),
+        "n_sequences": sum(map(len, groups)),
+        "query_words": sketch(b"".join(records[0].text for records in groups).upper()).tolist(),
         "other_words": sketch(b"".join(record.text for record in others).upper()).tolist(),
     }
     return {ALIGNMENT_FILES.name: {name: [value] for name, value in row.items()}}
@@ -124,7 +126,7 @@ def choose_alignment(payload: tuple[str, list[str]], max_sequences: int) -> Tabl
     broken: list[Columns] = []
     for path in paths:
         try:
-            whole = read_alignment(read_file(path), path)
+            whole = read_alignments(read_file(path), path)
         except AlignmentError as error:
             broken.append(problem_row(path, str(error)))
             continue

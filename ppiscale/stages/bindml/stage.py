@@ -1,22 +1,19 @@
 """The BindML+ stage: get an alignment for each distinct sequence, then score the entries that have one."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 
-from ppiscale.bindml.alignment import Alignment
 from ppiscale.bindml.fitted import load_models, model_files
 from ppiscale.bindml.parameters import BindmlParameters
 from ppiscale.engine.steps import Run, digest
-from ppiscale.errors import PpiscaleError, ReadError
 from ppiscale.stages.bindml.entry import EntryTask, failed_rows, score_entry, warm_up
-from ppiscale.stages.bindml.msas import alignment_row, problem_row, update_given_alignments
-from ppiscale.stages.bindml.search import database_fingerprint, keeps_index, kept_index, search
-from ppiscale.stages.bindml.tables import BINDML_CHAINS, BINDML_TABLES, FOUND_ALIGNMENTS
-from ppiscale.store.declare import Columns, TableRows
+from ppiscale.stages.bindml.homologs import update_found_alignments
+from ppiscale.stages.bindml.msas import update_given_alignments
+from ppiscale.stages.bindml.tables import BINDML_CHAINS, BINDML_TABLES
+from ppiscale.store.declare import Columns
 
 BINDML_VERSION = 1
 ENTRIES_AT_ONCE = 2000  # whose alignments the driver holds; each such window is one scan of the alignments
@@ -43,60 +40,9 @@ def run_stage(run: Run, parameters: BindmlParameters) -> None:
         if job.msas is not None:
             update_given_alignments(run, job.msas, sequences, parameters.max_sequences)
         if job.sequences is not None:
-            _search_missing(run, Path(job.sequences).absolute(), sequences, parameters.max_sequences)
+            update_found_alignments(run, Path(job.sequences).absolute(), sequences, parameters.max_sequences)
     _score_entries(run, parameters)
     _summarise(run)
-
-
-def _search_missing(run: Run, fasta: Path, sequences: Mapping[str, str], max_sequences: int) -> None:
-    fingerprint = database_fingerprint(fasta)
-    given = run.query("SELECT sequence_id FROM given_alignments WHERE problem IS NULL")["sequence_id"]
-    wanted = dict.fromkeys(sequences.keys() - set(given.to_pylist()), fingerprint)
-    departed = run.stamps("found_alignments").keys() - sequences.keys()
-
-    def payloads(keys: list[str]) -> dict[str, tuple[BatchSearch, int]]:
-        batch = BatchSearch([sequences[key] for key in keys], fasta, max_sequences)
-        return {key: (batch, index) for index, key in enumerate(keys)}
-
-    seconds = 0.03 if keeps_index(fasta) else 0.002
-    with run.step("found_alignments", (FOUND_ALIGNMENTS,), max_sequences, wanted, departed) as step:
-        step.compute(
-            found_rows,
-            payloads,
-            failed=lambda _, message: {FOUND_ALIGNMENTS.name: problem_row(str(fasta), message)},
-            seconds=lambda key: seconds,
-            setup=partial(kept_index, fasta),
-        )
-    run.notes.append(
-        f"Searched for the homologs of {len(step.stale):,} of {len(sequences):,} distinct sequences."
-    )
-    if step.failures:
-        run.notes.append(
-            f"{len(step.failures):,} searches failed: {next(iter(step.failures.values())).message}"
-        )
-
-
-@dataclass
-class BatchSearch:
-    """The payloads of a batch share one of these, so that the first of them searches for all."""
-
-    sequences: list[str]
-    fasta: Path
-    max_sequences: int
-
-    @cached_property
-    def outcome(self) -> list[Alignment] | str:
-        try:
-            return search(self.sequences, self.fasta, self.max_sequences)
-        except PpiscaleError as error:
-            return str(error)
-
-
-def found_rows(payload: tuple[BatchSearch, int]) -> TableRows:
-    batch, index = payload
-    if isinstance(batch.outcome, str):
-        raise ReadError(batch.outcome)
-    return {FOUND_ALIGNMENTS.name: alignment_row(str(batch.fasta), batch.outcome[index])}
 
 
 def _score_entries(run: Run, parameters: BindmlParameters) -> None:

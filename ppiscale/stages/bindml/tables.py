@@ -114,7 +114,15 @@ INTERFACE_EVOLUTION = Table(
 
 BINDML_TABLES = (BINDML_CHAINS, BINDML_RESIDUES, INTERFACE_EVOLUTION)
 
-ALIGNMENTS = View("alignments", "distinct sequence with a given or a found alignment", ALIGNMENT_COLUMNS, SQL)
+ALIGNMENTS = View(
+    "alignments",
+    "distinct sequence with a given or a found alignment",
+    (
+        *ALIGNMENT_COLUMNS,
+        Column("program", TEXT, "`MMseqs2` or `pyhmmer` and its version; NULL for a file of the user's."),
+    ),
+    SQL,
+)
 
 PERMANENCE_FEATURES = View(
     "permanence_features",
