@@ -16,8 +16,21 @@ def _parse_thresholds(
     return thresholds
 
 
+def typed_store(store: str | None) -> str | None:
+    """The store, unless only the environment names it."""
+    source = click.get_current_context().get_parameter_source("store")
+    return store if source is click.core.ParameterSource.COMMANDLINE else None
+
+
 store_option = click.option(
     "--store", required=True, metavar="DIR", envvar="PPISCALE_STORE", help="The store's folder or URL."
+)
+# Not read from the environment: PPISCALE_STORE must not change what is said of one file.
+compare_option = click.option(
+    "--store", metavar="DIR", help="Also compare with this store's entries, without adding the file."
+)
+optional_store_option = click.option(
+    "--store", metavar="DIR", envvar="PPISCALE_STORE", help="The store's folder or URL; a FILE needs none."
 )
 threshold_option = click.option(
     "--threshold",

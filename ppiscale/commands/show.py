@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ppiscale.commands._options import models_option, report_format_option, threshold_option
+from ppiscale.commands._options import compare_option, models_option, report_format_option, threshold_option
+from ppiscale.commands._quick import start_quickly
 from ppiscale.store.output import printable, to_json, write_table
 
 if TYPE_CHECKING:
@@ -17,10 +18,7 @@ SHOWN_CANDIDATES, SHOWN_RELATIVES = 5, 20
 
 @click.command("show")
 @click.argument("file")
-# Not the shared option: PPISCALE_STORE must not change what plain `show` says.
-@click.option(
-    "--store", metavar="DIR", help="Also compare with this store's entries, without adding the file."
-)
+@compare_option
 @report_format_option
 @threshold_option
 @models_option
@@ -28,6 +26,7 @@ def command(
     file: str, store: str | None, output_format: str, thresholds: dict[str, float], models_dir: str | None
 ) -> None:
     """Print one structure's interfaces and verdicts, with no cluster."""
+    start_quickly()
     from ppiscale.api.audit import audit
 
     result = audit(file, thresholds, models_dir, store=store)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from ppiscale.export.targets import ID_COLUMNS, Recipe, Target, find_recipes
 from ppiscale.names import extended_id
 from ppiscale.store.output import write_csv
 from ppiscale.store.views import Connection
+from ppiscale.urls import absolute
 
 TARGETS_PER_QUERY = 1000
 INDEX = "index.csv"
@@ -58,6 +60,7 @@ def export(connection: Connection, targets: Sequence[Target], folder: Path) -> I
                         raise PpiscaleError(recipe)
                     source = source or read_source(recipe)
                     files = render(source, recipe)
+                    refuse_input(folder / next(iter(files)), recipe.source)
                 except PpiscaleError as error:
                     yield Outcome(target, None, str(error))
                     continue
@@ -81,9 +84,20 @@ def write_index(
     write_text(folder / INDEX, text.getvalue())
 
 
+def refuse_input(out: Path, source: str | Path) -> None:
+    """By any name: a symbolic or hard link to the input is the input."""
+    with suppress(OSError):  # one of the two is not there
+        if out.samefile(absolute(source)):
+            raise PpiscaleError(f"{out} is the input file, which is never overwritten: choose another name")
+
+
 def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: Path, data: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode())
+        path.write_bytes(data)
     except OSError as error:
         raise PpiscaleError(f"cannot write {path}: {error.strerror}") from error

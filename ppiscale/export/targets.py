@@ -7,8 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ppiscale.errors import PpiscaleError
+from ppiscale.mirror.layouts import STRUCTURE_NAME
+from ppiscale.names import extended_id
 from ppiscale.store.sqltext import literal
 from ppiscale.store.views import Connection
+from ppiscale.urls import absolute
 
 IDENTITY = "[1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0]::DOUBLE[]"
 SUBUNITS_SQL = {
@@ -53,6 +57,27 @@ class Recipe:
     chains: list[str]
     transforms: np.ndarray  # (subunits, 3, 4)
     residues: tuple[list[ResidueId], list[ResidueId]] = field(default_factory=lambda: ([], []))  # by side
+
+
+def find_entry(connection: Connection, name: str) -> str | None:
+    """The entry that has this id, or whose file has this path, name or stem."""
+    entry_id, path, ending = extended_id(name), absolute(name), "/" + name.strip().lower()
+    rows = connection.execute(
+        f"SELECT entry_id, source FROM entries WHERE entry_id = {literal(entry_id)} "
+        f"OR source = {literal(path)} OR contains(lower(source), {literal(ending)}) ORDER BY source"
+    ).fetchall()
+
+    def names(source: str) -> tuple[str, ...]:
+        folder, _, file = source.lower().rpartition("/")
+        stem = found[1] if (found := STRUCTURE_NAME.fullmatch(file)) else file
+        return tuple(f"{folder}/{form}" for form in (file, file.removesuffix(".gz"), stem))
+
+    exact = [row for row in rows if row[0] == entry_id or row[1] == path]
+    matches = exact or [row for row in rows if any(form.endswith(ending) for form in names(row[1]))]
+    if len(matches) > 1:
+        listed = "; ".join(f"{key} ({source})" for key, source in matches[:5])
+        raise PpiscaleError(f"{len(matches):,} entries are named {name!r}; give one's id or path: {listed}")
+    return matches[0][0] if matches else None
 
 
 def find_recipes(connection: Connection, kind: str, targets: Iterable[Target]) -> dict[Target, Recipe | str]:

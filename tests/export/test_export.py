@@ -4,9 +4,11 @@ import re
 import shutil
 import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import gemmi
 import numpy as np
+import pyarrow as pa
 import pytest
 from biotite.structure import sasa
 from biotite.structure.io import pdbx
@@ -16,9 +18,10 @@ from hypothesis import strategies as st
 from scipy.spatial import cKDTree
 
 from ppiscale import PpiscaleError, open_store
+from ppiscale.catalogue.connection import connect_in_memory
 from ppiscale.export.coordinates import build_mmcif, chain_names, file_stem, read_source
 from ppiscale.export.scripts import chimerax_script, pymol_script
-from ppiscale.export.targets import Recipe, Target
+from ppiscale.export.targets import Recipe, Target, find_entry
 
 
 def export_query(store, folder, sql):
@@ -172,3 +175,30 @@ def test_text_from_a_file_cannot_become_a_command_or_a_path():
         assert ";" not in script
         assert "system " not in script
     assert r"resi \-3" in pymol_script(recipe)
+
+
+def test_a_file_needs_no_store_and_gives_what_a_store_gives(built, store, tmp_path):
+    path = built / "mirror/pdb/hs/pdb3hsy.ent.gz"
+    for choice in ([], ["--interface", 2], ["--assembly", 1]):
+        alone = ppiscale("export", path, *choice, "--out", tmp_path / "alone").output.strip()
+        stored = ppiscale("export", "3HSY", *choice, "--store", store, "--out", tmp_path).output.strip()
+        assert alone != stored
+        assert Path(alone).read_text() == Path(stored).read_text()
+
+
+def test_a_private_entry_is_found_by_its_files_name_stem_or_path():
+    sources = ["/a/My_Protease.pdb.gz", "/a/my_protease_2.cif", "/a/model.cif", "/b/model.cif", "/a/1uby.cif"]
+    ids = ["protease", "second", "model-a", "model-b", "pdb_00001uby"]
+    connection = connect_in_memory({"entries": pa.table({"entry_id": ids, "source": sources})}, views=[])
+    for name in ("My_Protease.pdb.gz", "my_protease.pdb", "my_protease", "a/my_protease", sources[0]):
+        assert find_entry(connection, name) == "protease"
+    assert [find_entry(connection, name) for name in ("b/model", "model-a", "1UBY", "protease.pdb", "%")] == [
+        *("model-b", "model-a", "pdb_00001uby", None, None)
+    ]
+    with pytest.raises(PpiscaleError, match=r"2 entries are named 'model'.*model-a \(/a/model.cif\)"):
+        find_entry(connection, "model")
+
+
+def test_an_id_without_a_store_says_what_is_missing():
+    assert "an entry's id needs --store" in ppiscale("export", "1UBY").output
+    assert "--query needs --store" in ppiscale("export", "--query", "FROM flags").output
