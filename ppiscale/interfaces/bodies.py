@@ -31,6 +31,13 @@ class Bodies(NamedTuple):
     xyz: np.ndarray  # (3, slots), in the body's frame
 
 
+class Placed(NamedTuple):
+    """Pairs of bodies. Side 2k is the first body of pair k, and side 2k + 1 the second."""
+
+    bodies: np.ndarray  # (pairs, 2)
+    transform: np.ndarray  # (pairs, 4, 4), moves the second body in the file's coordinates
+
+
 @jit
 def make_bodies(xyz: np.ndarray, members: np.ndarray, first_slot: np.ndarray, reach: float) -> Bodies:
     """Body k holds the atoms `members[first_slot[k]:first_slot[k + 1]]`."""

@@ -49,19 +49,26 @@ def count_bits(word: np.uint64) -> int:
     return count
 
 
+def spiral(n: int) -> np.ndarray:
+    """(n, 3) unit vectors spread evenly over the sphere, from the top down."""
+    index = np.arange(n) + 0.5
+    height, turn = 1 - 2 * index / n, np.pi * (3 - np.sqrt(5)) * index
+    ring = np.sqrt(1 - height**2)
+    return np.column_stack([ring * np.cos(turn), ring * np.sin(turn), height])
+
+
+POINTS = spiral(N_POINTS)
+
+
 @cache
 def visible_table() -> np.ndarray:
     """(SIDE² × LEVELS, WORDS) uint64: for each cap, the points that it leaves visible."""
-    index = np.arange(N_POINTS) + 0.5
-    height, turn = 1 - 2 * index / N_POINTS, np.pi * (3 - np.sqrt(5)) * index
-    ring = np.sqrt(1 - height**2)
-    points = np.column_stack([ring * np.cos(turn), ring * np.sin(turn), height])
     u, v = (np.indices((SIDE, SIDE)).reshape(2, -1) + 0.5) * 2 / SIDE - 1
     z = 1 - np.abs(u) - np.abs(v)
     x = np.where(z < 0, np.copysign(1 - np.abs(v), u), u)
     y = np.where(z < 0, np.copysign(1 - np.abs(u), v), v)
     directions = np.column_stack([x, y, z]) / np.sqrt(x * x + y * y + z * z)[:, None]
-    return _fill_table(directions @ points.T)
+    return _fill_table(directions @ POINTS.T)
 
 
 @jit

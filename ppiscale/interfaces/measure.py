@@ -6,8 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ppiscale.interfaces.beta import beta_contacts, interfacial_atoms
-from ppiscale.interfaces.bodies import Bodies
+from ppiscale.interfaces.bodies import Bodies, Placed
 from ppiscale.interfaces.caps import visible_table
+from ppiscale.interfaces.evidence import residue_evidence
+from ppiscale.interfaces.fit import tally_fit
+from ppiscale.interfaces.membrane import membrane_evidence
+from ppiscale.interfaces.outline import make_outline
 from ppiscale.interfaces.pairs import buried_areas, find_pairs, make_side
 from ppiscale.interfaces.parameters import GeometryParameters
 from ppiscale.interfaces.surface import Surfaces, prepare
@@ -15,12 +19,14 @@ from ppiscale.interfaces.tallies import (
     APOLAR,
     AREA_PARTS,
     COUNTS,
+    FIT,
     SUMS,
     TALLIES,
     ResidueTable,
     tally_pairs,
     tally_side,
 )
+from ppiscale.interfaces.waters import water_evidence
 from ppiscale.jit import jit
 from ppiscale.structure.model import Chain, Structure
 
@@ -52,6 +58,7 @@ class Partners:
         sizes = np.diff(structure.residues.first_atom)
         self.residue_area = np.bincount(surfaces.residue, surfaces.area, len(sizes))
         self.residue_b = np.bincount(surfaces.residue, surfaces.b_norm, len(sizes)) / sizes
+        self.outline = make_outline(structure, groups, self.residue_area)
         self.terminal = np.zeros(len(sizes), bool)
         for chain in structure.chains:
             own = self.terminal[chain.residues]
@@ -84,7 +91,21 @@ class Partners:
         order = np.argsort(-(totals["area1"] + totals["area2"])[kept].round(6), kind="stable")
         chosen = np.array(kept, int)[order]
         features = self._features(totals[chosen], first[chosen], second[chosen])
-        return Measured(chosen, features, [residues[k] for k in order], [contacts[k] for k in order])
+        residues, contacts = [residues[k] for k in order], [contacts[k] for k in order]
+        if len(chosen):
+            placed = Placed(np.column_stack([first[chosen], second[chosen]]), transforms[chosen])
+            features["separation"] = self._separation(placed)
+            features |= residue_evidence(self.outline, placed, residues, contacts)
+            features |= membrane_evidence(self.outline, self.bodies, placed)
+            features |= water_evidence(self.structure.waters, self.bodies, self.surfaces, placed)
+        return Measured(chosen, features, residues, contacts)
+
+    def _separation(self, placed: Placed) -> np.ndarray:
+        bodies, (first, second), moves = self.bodies, placed.bodies.T, placed.transform[:, :3]
+        squares = np.add.reduceat(np.einsum("ij,ij->j", bodies.xyz, bodies.xyz), bodies.first_slot[:-1])
+        gyration = np.sqrt(squares / np.diff(bodies.first_slot) + 1e-6)
+        step = np.einsum("nij,nj->ni", moves[:, :, :3], bodies.centre[second]) + moves[:, :, 3]
+        return np.linalg.norm(step - bodies.centre[first], axis=1) / (gyration[first] + gyration[second])
 
     def _features(self, totals: np.ndarray, first: np.ndarray, second: np.ndarray) -> dict[str, np.ndarray]:
         features = {name: totals[name] for name in (*COUNTS, *SUMS)}
@@ -106,6 +127,7 @@ class Partners:
             "avg_sum_b_no_b": sum_b * no_b / log_size**2 / 100,
             "buried_b": features["buried_b"] / area,
             "surface_b": surface_b,
+            **{name: features[name] / (2 * area) for name in FIT},
             "relative_area": np.maximum(area1 / self.area[first], area2 / self.area[second]),
             "shorter_chain": shorter,
             "extension": np.sqrt(extension[first] * extension[second]),
@@ -148,8 +170,8 @@ def _measure_all(
         for row in range(3):
             for column in range(3):
                 reverse[row, column] = -placement[column, row]
-        buried1 = buried_areas(surfaces, table, one, slots[1], offset, unmoved)
-        buried2 = buried_areas(surfaces, table, two, slots[0], offset, reverse)
+        buried1, covered1 = buried_areas(surfaces, table, one, slots[1], offset, unmoved)
+        buried2, covered2 = buried_areas(surfaces, table, two, slots[0], offset, reverse)
         total["area1"], total["area2"] = buried1.sum(), buried2.sum()
         if total["area1"] + total["area2"] <= 2 * min_area:
             continue
@@ -158,6 +180,8 @@ def _measure_all(
         interfacial2 = interfacial_atoms(two, is_contact, surfaces.bonds, scratch)
         listed1, lost1 = tally_side(total, surfaces, one, buried1, interfacial1, residue_table)
         listed2, lost2 = tally_side(total, surfaces, two, buried2, interfacial2, residue_table)
+        tally_fit(total, surfaces, one, buried1, covered1, slots[1], offset, unmoved)
+        tally_fit(total, surfaces, two, buried2, covered2, slots[0], offset, reverse)
         kept.append(index)
         residues.append((listed1, lost1, listed2, lost2))
         contacts.append(tally_pairs(total, surfaces, slots, offset, is_contact))

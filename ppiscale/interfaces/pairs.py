@@ -86,10 +86,13 @@ def buried_areas(
     partners: np.ndarray,
     offset: np.ndarray,
     turn: np.ndarray,
-) -> np.ndarray:
-    """The area that each atom of a side loses. `turn` makes an offset point at the partner, in this frame."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """The area and the sample points that each atom of a side loses.
+
+    `turn` makes an offset point at the partner, in this side's frame.
+    """
     radius, visible, start, pairs = surfaces.radius, surfaces.visible, side.start, side.pairs
-    buried = np.zeros(len(side.slot))
+    buried, covered = np.zeros(len(side.slot)), np.empty((len(side.slot), WORDS), np.uint64)
     left = np.empty(WORDS, np.uint64)
     for member, slot in enumerate(side.slot):
         if surfaces.area[slot] == 0:
@@ -107,6 +110,7 @@ def buried_areas(
                 left[word] &= table[row, word]
         hidden = 0
         for word in range(WORDS):
-            hidden += count_bits(visible[slot, word] ^ left[word])
+            covered[member, word] = visible[slot, word] ^ left[word]
+            hidden += count_bits(covered[member, word])
         buried[member] = hidden * point_area(radius[slot])
-    return buried
+    return buried, covered

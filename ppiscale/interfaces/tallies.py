@@ -6,7 +6,7 @@ import numpy as np
 
 from ppiscale.interfaces.pairs import Side
 from ppiscale.interfaces.surface import Surfaces
-from ppiscale.jit import jit
+from ppiscale.jit import inline, jit
 from ppiscale.structure.chemistry import Trait
 from ppiscale.structure.model import UNKNOWN_RESIDUE
 
@@ -14,9 +14,14 @@ COUNTS = (
     *("n_beta_contacts", "no_b", "n_interfacial_atoms", "n_buried_atoms", "n_fully_buried_atoms"),
     *("n_residues", "n_core_residues", "n_close_contacts", "n_apolar_contacts", "n_side_chain_contacts"),
     *("n_hydrogen_bonds", "n_salt_bridges", "n_like_charges", "n_disulfides", "n_clashes", "n_overlaps"),
+    "n_sheet_bonds",
 )
 AREA_PARTS = ("apolar", "backbone", "terminal", "remaining")
-SUMS = ("area1", "area2", "sum_b", "buried_b", "solvation_energy", *(f"{part}_area" for part in AREA_PARTS))
+FIT = ("shape_complementarity", "mean_gap", "flatness")
+SUMS = (
+    *("area1", "area2", "sum_b", "buried_b", "solvation_energy", *(f"{part}_area" for part in AREA_PARTS)),
+    *FIT,
+)
 TALLIES = np.dtype(
     [(name, np.int32) for name in COUNTS]
     + [(name, np.float64) for name in SUMS]
@@ -47,6 +52,25 @@ def _solvation(traits: int) -> float:
     return 0.015 if traits & NEGATIVE else 0.006
 
 
+@inline
+def _can_bond(a: int, b: int) -> bool:
+    return ((a & DONOR != 0) & (b & ACCEPTOR != 0)) | ((a & ACCEPTOR != 0) & (b & DONOR != 0))
+
+
+@jit
+def _count_in_ladders(rungs: np.ndarray) -> int:
+    """Backbone bonds that repeat as in a β-sheet: again on the same residue or two along, on both sides."""
+    count = 0
+    for one in range(len(rungs)):
+        repeats = 0
+        for other in range(len(rungs)):
+            along1 = abs((rungs[one] >> 32) - (rungs[other] >> 32))
+            along2 = abs((rungs[one] & 0xFFFFFFFF) - (rungs[other] & 0xFFFFFFFF))
+            repeats += (along1 | along2 | 2) == 2
+        count += repeats > 1
+    return count
+
+
 @jit
 def tally_pairs(
     total: np.void, surfaces: Surfaces, slots: np.ndarray, offset: np.ndarray, is_contact: np.ndarray
@@ -54,7 +78,8 @@ def tally_pairs(
     """Add up the bonds across the interface. Returns the touching residue pairs, each packed in 64 bits."""
     traits, residue, occupancy = surfaces.traits, surfaces.residue, surfaces.occupancy
     touching, bridges = np.empty(len(offset), np.int64), np.empty(len(offset), np.int64)
-    n_touching = n_bridges = 0
+    rungs = np.empty(len(offset), np.int64)
+    n_touching = n_bridges = n_rungs = 0
     for pair in range(len(offset)):
         total["n_beta_contacts"] += is_contact[pair]
         squared = offset[pair, 0] ** 2 + offset[pair, 1] ** 2 + offset[pair, 2] ** 2
@@ -84,9 +109,11 @@ def tally_pairs(
             total["n_overlaps"] += alternatives
             total["n_clashes"] += not alternatives
         elif squared < HYDROGEN_BOND**2 and is_contact[pair]:
-            total["n_hydrogen_bonds"] += (a & DONOR != 0 and b & ACCEPTOR != 0) or (
-                a & ACCEPTOR != 0 and b & DONOR != 0
-            )
+            bonded = _can_bond(a, b)
+            total["n_hydrogen_bonds"] += bonded
+            rungs[n_rungs] = residues
+            n_rungs += bonded and a & b & BACKBONE != 0
+    total["n_sheet_bonds"] = _count_in_ladders(rungs[:n_rungs])
     total["n_salt_bridges"] = len(distinct(bridges[:n_bridges]))
     return distinct(touching[:n_touching])
 

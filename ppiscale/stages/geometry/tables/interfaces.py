@@ -83,6 +83,44 @@ INTERFACES = Table(
         Column("n_fully_buried_atoms", INT, "Atoms that lose all of it."),
         Column("n_residues", INT, "Residues that lose surface, on both sides."),
         Column("n_core_residues", INT, "Residues that lose over 95% of it."),
+        Column("shape_complementarity", FLOAT, "How closely and squarely the two surfaces meet; 1 at best."),
+        Column("mean_gap", FLOAT, "Mean distance from the buried surface to the other side's.", "Å"),
+        Column("flatness", FLOAT, "Length of the buried surface's mean normal; low if the sides wrap round."),
+        Column("width", FLOAT, "Standard deviation of the buried area along its second longest axis.", "Å"),
+        Column("thickness", FLOAT, "The same along its shortest axis.", "Å"),
+        Column("circularity", FLOAT, "`width` over the same along the longest axis."),
+        Column(
+            "separation", FLOAT, "Distance between the chains' centres over their summed radii of gyration."
+        ),
+        Column("n_patches", INT, "Separate patches of touching residues that bury over 20 Å² per side."),
+        Column("patch_share", FLOAT, "Share of the area in the largest patch."),
+        Column(
+            "apolar_patch_share", FLOAT, "Share of the area in the largest patch of hydrophobic residues."
+        ),
+        Column("n_segments", INT, "Stretches of sequence in the interface, on both sides."),
+        Column("n_sheet_bonds", INT, "Backbone hydrogen bonds that continue a β-sheet across the interface."),
+        Column("helix_share", FLOAT, "Share of the area from helices."),
+        Column(
+            "n_knobs", INT, "Helical residues packed among four of the other side's, as in a coiled coil."
+        ),
+        Column("arm_share", FLOAT, "Share of the area from residues that stand clear of their own chain."),
+        Column("n_swapped_residues", INT, "Residues held more by the other chain than by their own."),
+        Column(
+            "tag_share", FLOAT, "Share of the area from purification tags and what proteases leave of them."
+        ),
+        Column(
+            "hydropathy", FLOAT, "Mean hydrophobicity of the buried area, on Fauchère and Pliska's scale."
+        ),
+        Column("surface_hydropathy", FLOAT, "The same of the two chains' whole surfaces."),
+        Column("hydropathy_pairing", FLOAT, "Mean product of the hydrophobicities of touching residues."),
+        Column("charge_pairing", FLOAT, "Mean product of their charges; negative if they attract."),
+        Column("n_self_contacts", INT, "Residues that touch their own copy, as along a two-fold axis."),
+        Column("n_bridging_waters", INT, "Waters bound to both sides; NULL if the file has no waters."),
+        Column("n_buried_waters", INT, "Those with three or more hydrogen bonds to the two chains."),
+        Column("surface_waters", FLOAT, "Bound waters per 1,000 Å² of the two chains' whole surfaces."),
+        Column("in_membrane", BOOL, "Both chains have the hydrophobic belt of a membrane protein."),
+        Column("membrane_angle", FLOAT, "Angle between the belts, over 90 if head to tail; else NULL.", "°"),
+        Column("membrane_shift", FLOAT, "Distance between the belts' middles, across the membrane.", "Å"),
     ),
     main=True,
 )
