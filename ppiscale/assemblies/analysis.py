@@ -1,21 +1,32 @@
 """From interfaces to their types, the candidate assemblies, and how the deposited ones compare."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from ppiscale.assemblies.avidity import avidities
 from ppiscale.assemblies.candidates import Candidates, find_candidates
-from ppiscale.assemblies.cuts import find_cuts
-from ppiscale.assemblies.symmetry import chain_poses, point_group, screw_motions, stoichiometry
+from ppiscale.assemblies.complexes import Complex, Describer
+from ppiscale.assemblies.deposited import (
+    Cohesion,
+    Deposited,
+    cohesion,
+    contacts_by_type,
+    off_lattice_operator,
+)
+from ppiscale.assemblies.nucleic import Role, nucleic_roles
+from ppiscale.assemblies.parts import Parts, find_parts
+from ppiscale.assemblies.symmetry import forms_groups, screw_motions
 from ppiscale.assemblies.types import interface_types, protein_links
-from ppiscale.assemblies.walk import make_links
+from ppiscale.assemblies.walk import Links, make_links
+from ppiscale.interfaces.lattice import Packing
 from ppiscale.interfaces.search import Graph, Interfaces
 from ppiscale.structure.model import Structure
 
-# A smaller interface only comes along with others, unless it covers much of a short chain.
+# A smaller interface only comes along with others, unless it covers much of a short chain or a ligand
+# or a metal site lies across it.
 MIN_GENERATOR_AREA, MIN_GENERATOR_SHARE = 250.0, 0.1
+MIN_BRIDGE_AREA = 60.0  # Å² per side between that ligand and each chain
 # Two partly occupied chains are alternatives, not partners, if this many atoms and half the interface
 # are in one another's place. One residue on a two-fold axis is not enough (3E8S).
 MIN_OVERLAPS = 20
@@ -23,35 +34,9 @@ MIN_ANGLE, MIN_TWOFOLD_ANGLE, MAX_SCREW = 10.0, 165.0, 3.0  # degrees, degrees, 
 
 
 @dataclass(frozen=True)
-class Complex:
-    chains: np.ndarray  # for each subunit
-    transforms: np.ndarray  # (subunits, 4, 4)
-    stoichiometry: str
-    symmetry: str
-
-
-@dataclass(frozen=True)
-class Deposited:
-    """How a deposited assembly relates to the interfaces and the candidates. All are indices."""
-
-    complex: Complex
-    interfaces: np.ndarray
-    pieces: int
-    cuts: list[np.ndarray]  # of types
-    omitted_types: np.ndarray  # touch its chains and could close, but are not in it
-    candidates: np.ndarray  # those that have it as a part
-    state: tuple[list[int], set[int]]  # its subunits' proteins, and its sizeable types
-
-    def rivals(self, other: Deposited) -> bool:
-        """Whether the two claim different states for one protein, and so cannot both be right."""
-        (proteins, types), (other_proteins, other_types) = self.state, other.state
-        if proteins == other_proteins:
-            return types != other_types and types.isdisjoint(other_types)
-        return not set(proteins).isdisjoint(other_proteins)
-
-
-@dataclass(frozen=True)
 class Analysis:
+    """The arrays have a row for each protein interface."""
+
     contacts: list[tuple[np.ndarray, np.ndarray]]  # sequence positions of the touching residues
     type_of: np.ndarray
     alternatives: np.ndarray
@@ -60,8 +45,9 @@ class Analysis:
     builds_on: np.ndarray
     rotation: np.ndarray  # degrees between the two sides; NaN for different proteins
     screw: np.ndarray  # Å
+    nucleic_roles: list[Role]
     candidates: Candidates
-    complexes: list[Complex]  # each candidate's largest part
+    parts: Parts
     deposited: list[Deposited]
 
     @property
@@ -76,74 +62,149 @@ class Analysis:
     def symmetric(self) -> np.ndarray:
         return self.builds_finite_parts & (self.rotation > MIN_ANGLE) & (self.screw < MAX_SCREW)
 
+    def parts_of(self, candidate_id: int) -> list[Complex]:
+        """In the order of their `part_id`."""
+        return [self.parts.complexes[part] for part in self.parts.of_candidate[candidate_id - 1]]
+
 
 def analyse_assemblies(structure: Structure, found: Interfaces) -> Analysis:
-    features, n = found.measured.features, len(found.chain1)
-    entity = np.array([chain.entity for chain in structure.chains])
-    entity1, entity2 = entity[found.chain1], entity[found.chain2]
+    features, n = found.measured.features, found.proteins.stop
+    describer = Describer(found)
+    entity1, entity2 = describer.entity[found.chain1], describer.entity[found.chain2]
     position = structure.residues.position
     contacts = [(position[pairs >> 32], position[pairs & 0xFFFFFFFF]) for pairs in found.measured.contacts]
     entities = list(zip(entity1.tolist(), entity2.tolist(), strict=True))
     type_of = interface_types(entities, contacts)
-    poses = chain_poses(structure)
+    poses = describer.poses
     rotation, screw = screw_motions(poses[found.chain1], found.transform @ poses[found.chain2])
     rotation[entity1 != entity2] = screw[entity1 != entity2] = np.nan
 
-    def describe(chains: np.ndarray, transforms: np.ndarray) -> Complex:
-        proteins = entity[chains]
-        symmetry = point_group(proteins, transforms @ poses[chains])
-        return Complex(chains, transforms, stoichiometry(proteins.tolist()), symmetry)
-
     alternatives = features["n_overlaps"] >= np.maximum(MIN_OVERLAPS, features["n_buried_atoms"] / 2)
     large = (features["area"] >= MIN_GENERATOR_AREA) | (features["relative_area"] >= MIN_GENERATOR_SHARE)
+    for bridge, contact in found.bridges:
+        firm = bridge.kind == "metal" or (bridge.kind == "ligand" and min(bridge.areas) >= MIN_BRIDGE_AREA)
+        if firm and contact < n:
+            large[type_of[contact]] = True
     generates = large & ~alternatives & (type_of == np.arange(n))
-    stated = np.zeros((len(found.assemblies), n), bool)
-    for row, assembly in zip(stated, found.assemblies, strict=True):
-        row[type_of[assembly.interface]] = True
+    generators = np.flatnonzero(generates)
 
+    # Each nucleic interface is a type of its own. The contacts through ligands share one, which never holds.
+    n_types = found.nucleics.stop + 1
+    types = np.concatenate([type_of, np.arange(n, len(found.in_lattice)).clip(max=n_types - 1)])
     graph = _widest_graph(found)
-    units = graph.packing.chain
-    links, generators = make_links(graph, type_of), np.flatnonzero(generates)
-    candidates = find_candidates(links, generators, stated, entity[units])
-    avidity, builds_on = avidities(links, generators, features["area"])
-    members, bounds = candidates.members, candidates.member_start.tolist()
-    chains, transforms = (
-        units[members[:, 0]],
-        graph.packing.place(members[:, 0], members[:, 1], members[:, 2:]),
-    )
-    complexes = [describe(chains[a:b], transforms[a:b]) for a, b in pairwise(bounds)]
+    links = make_links(graph, types)
+    roles = nucleic_roles(found, graph, links, generators, n_types)
+    held = np.zeros(n_types, bool)
+    held[found.nucleics] = [role != "packing" for role in roles]
 
+    cohesions = [cohesion(found, assembly, types, held) for assembly in found.assemblies]
+    stated = np.array([*(own.tree for own in cohesions), held])
+    stated[-1] = stated.any(axis=0)
+    candidates = find_candidates(links, generators, held, stated, n)
+    parts = find_parts(describer, graph.packing, links, candidates)
+    area = np.zeros(max(len(types), n_types))
+    area[:n] = features["area"]
+    avidity, builds_on = avidities(links, generators, area)
+
+    joinable = generates & candidates.builds_finite_parts
+    binding = np.concatenate([np.flatnonzero(joinable), np.flatnonzero(held)])
+    deposited = _compare(describer, graph, links, types, generates, binding, cohesions, parts)
+    by_type = (protein_links(entities, joinable)[type_of], avidity[type_of], builds_on[type_of])
+    return Analysis(
+        contacts, type_of, alternatives, *by_type, rotation, screw, roles, candidates, parts, deposited
+    )
+
+
+def _compare(
+    describer: Describer,
+    graph: Graph,
+    links: Links,
+    types: np.ndarray,
+    generates: np.ndarray,
+    binding: np.ndarray,
+    cohesions: list[Cohesion],
+    parts: Parts,
+) -> list[Deposited]:
+    """`binding` are the types that could enlarge an assembly: sizeable ones that close, and nucleic ones."""
+    found, units, n = describer.found, graph.packing.chain, len(generates)
+    if not cohesions:
+        return []
+    solids, assemblies = found.solids, found.assemblies
+    contact = np.concatenate([assembly.interface for assembly in assemblies])
+    owner = np.repeat(np.arange(len(assemblies)), [len(assembly.interface) for assembly in assemblies])
+    complexes = describer.describe(
+        [len(assembly.packing.chain) for assembly in assemblies],
+        np.concatenate([assembly.packing.chain for assembly in assemblies]),
+        np.concatenate([assembly.packing.transform for assembly in assemblies]),
+        (owner, contact, np.ones(len(contact))),
+    )
+    # The units of one chain differ only where strict NCS meets the lattice; the first is the file's.
+    available = contacts_by_type(links, binding)[np.unique(units, return_index=True)[1]]
+    sizeable = np.flatnonzero(generates[types[:n]])
     deposited = []
-    for assembly, types in zip(found.assemblies, stated, strict=True):
-        own = assembly.packing.chain
-        pieces, cuts = find_cuts(make_links(assembly, type_of), n)
-        holds = np.zeros(len(entity), bool)
-        holds[own] = True
-        touching = np.zeros(n, bool)
-        touching[type_of[holds[found.chain1] | holds[found.chain2]]] = True
-        interfaces = np.flatnonzero(np.bincount(assembly.interface, minlength=n))
-        same_size = (candidates.part_size[:, holds[units]] == len(own)).all(axis=1)
-        matching = same_size & candidates.inside[:, interfaces].all(axis=1) & (pieces == 1)
+    for assembly, built, own in zip(assemblies, complexes, cohesions, strict=True):
+        contacts = np.flatnonzero(
+            np.bincount(assembly.interface, minlength=len(types))[: found.nucleics.stop]
+        )
+        stated = np.zeros(len(types) + 1, bool)
+        stated[types[contacts]] = True
+        leading_out = binding[
+            (contacts_by_type(own.links, binding) < available[built.polymers] - 0.25).any(axis=0)
+        ]
+        of_proteins = leading_out[leading_out < n]
+        has_chain = np.zeros(solids.n_polymers, bool)
+        has_chain[built.chains] = True
+        needed = contacts if own.packing_contact is not None else contacts[contacts < n]
+        same_size = (parts.subunits[:, has_chain[units]] == built.subunits).all(axis=1)
+        matching = same_size & parts.holds[:, needed].all(axis=1) & (own.pieces == 1)
         deposited.append(
             Deposited(
-                describe(own, assembly.packing.transform),
-                interfaces,
-                pieces,
-                [np.flatnonzero(cut) for cut in cuts],
-                np.flatnonzero(generates & touching & candidates.builds_finite_parts & ~types),
+                built,
+                own,
+                contacts,
+                of_proteins[~stated[of_proteins]],
+                of_proteins[stated[of_proteins]],
+                leading_out[leading_out >= n],
                 np.flatnonzero(matching),
-                (sorted(entity[own].tolist()), set(np.flatnonzero(types & generates).tolist())),
+                forms_groups(built.chains, built.transforms, solids.bodies.centre)
+                if built.subunits
+                else None,
+                off_lattice_operator(found, built, sizeable),
+                (
+                    sorted(describer.entity[built.chains].tolist()),
+                    set(np.flatnonzero(stated[:n] & generates).tolist()),
+                ),
             )
         )
-    joins = protein_links(entities, generates & candidates.builds_finite_parts)
-    by_type = (joins[type_of], avidity[type_of], builds_on[type_of])
-    return Analysis(
-        contacts, type_of, alternatives, *by_type, rotation, screw, candidates, complexes, deposited
-    )
+    return deposited
 
 
 def _widest_graph(found: Interfaces) -> Graph:
-    """The lattice; without one, the largest deposited assembly if it outgrows the file."""
-    if found.contents.packing.periodic:
-        return found.contents
-    return max([found.contents, *found.assemblies], key=lambda graph: len(graph.packing.chain))
+    """The lattice. Without one: the assemblies that outgrow the file, and the rest of its chains."""
+    contents = found.contents
+    if contents.packing.periodic:
+        return contents
+    graphs, left = [], np.ones(len(contents.packing.chain), bool)
+    for assembly in sorted(found.assemblies, key=lambda graph: -len(graph.packing.chain)):
+        chains = assembly.packing.chain
+        if len(chains) > len(set(chains.tolist())) and left[chains].all():
+            graphs.append(assembly)
+            left[chains] = False
+    if not graphs:
+        return contents
+    kept = left[contents.edges[:, 0]] & left[contents.edges[:, 1]]
+    edges = contents.edges[kept]
+    edges[:, :2] = np.cumsum(left)[edges[:, :2]] - 1
+    rest = Packing.finite(contents.packing.chain[left], contents.packing.transform[left])
+    graphs.append(Graph(rest, edges, contents.interface[kept]))
+    offsets = np.cumsum([0, *(len(graph.packing.chain) for graph in graphs[:-1])])
+    return Graph(
+        Packing.finite(
+            np.concatenate([graph.packing.chain for graph in graphs]),
+            np.concatenate([graph.packing.transform for graph in graphs]),
+        ),
+        np.concatenate(
+            [g.edges + offset * (np.arange(6) < 2) for g, offset in zip(graphs, offsets, strict=True)]
+        ),
+        np.concatenate([graph.interface for graph in graphs]),
+    )

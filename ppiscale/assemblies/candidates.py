@@ -8,37 +8,48 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ppiscale.assemblies.walk import INTERFACE, TYPE, Links, types_inside, walk
+from ppiscale.assemblies.walk import TYPE, Links, types_inside, walk
 from ppiscale.jit import jit
 
 # Past this many, the search only adds each further type to the largest candidate so far.
 MAX_EXHAUSTIVE = 48
+# Past this many, that largest candidate grows in place.
 MAX_CANDIDATES = 200
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """Arrays with one row for each candidate. The first joins nothing."""
+    """The first joins only what nucleic acids hold. A part that several candidates share is listed once."""
 
-    types: np.ndarray  # (candidates, interfaces) bool
-    inside: np.ndarray  # (candidates, interfaces) bool: any copy of it lies inside a part
-    part_size: np.ndarray  # (candidates, units), subunits in each unit's part
-    uniform: np.ndarray  # copies of one protein are all in parts of one size
-    member_start: np.ndarray  # (candidates + 1,)
-    members: np.ndarray  # (n, 5), the largest part's unit, operator and cell shift
+    types: np.ndarray  # (candidates, protein interfaces) bool
+    inside: np.ndarray  # (candidates, links) bool: it joins two members of a part
+    part_of: np.ndarray  # (candidates, units)
+    first_candidate: np.ndarray  # (parts,)
+    member_start: np.ndarray  # (parts + 1,)
+    members: np.ndarray  # (n, 5): unit, operator and cell shift
     moebius: np.ndarray  # (candidates, candidates), see `_moebius`
-    builds_finite_parts: np.ndarray  # (interfaces,) bool: that type alone makes finite parts
+    builds_finite_parts: np.ndarray  # (protein interfaces,) bool: that type alone makes finite parts
     cut_short: bool
 
 
 def find_candidates(
-    links: Links, generators: np.ndarray, stated: np.ndarray, entity_of_unit: np.ndarray
+    links: Links, generators: np.ndarray, held: np.ndarray, stated: np.ndarray, n_protein_types: int
 ) -> Candidates:
-    """Combine the `generators` types, in that order. Each closed row of `stated` is a candidate too."""
-    family, builds_finite_parts, cut_short = _enumerate(links, generators, stated)
-    family = family[np.argsort(family.sum(axis=1), kind="stable")]
+    """Add the `generators` types to the `held` ones, in order. Each closed row of `stated` counts too."""
+    family, builds_finite_parts, cut_short = _enumerate(links, generators, held, stated | held)
+    family = family[np.argsort(family[:, :n_protein_types].sum(axis=1), kind="stable")]
+    types = family[:, :n_protein_types]
+    inside, part_of, first_candidate, members = _survey(links, family)
     return Candidates(
-        family, *_survey(links, family, entity_of_unit), _moebius(family), builds_finite_parts, cut_short
+        types,
+        inside,
+        part_of,
+        np.array(first_candidate),
+        np.cumsum([0, *map(len, members)]),
+        np.concatenate(members),
+        _moebius(types),
+        builds_finite_parts[:n_protein_types],
+        cut_short,
     )
 
 
@@ -51,9 +62,9 @@ def _moebius(family: np.ndarray) -> np.ndarray:
 
 @jit
 def _enumerate(
-    links: Links, generators: np.ndarray, stated: np.ndarray
+    links: Links, generators: np.ndarray, held: np.ndarray, stated: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, bool]:
-    n_types = stated.shape[1]
+    n_types = len(held)
     family = np.zeros((MAX_CANDIDATES + len(stated) + 2, n_types), np.bool_)
     builds_finite_parts, engaged = np.zeros(n_types, np.bool_), np.zeros(n_types, np.bool_)
     present = np.zeros(n_types, np.bool_)
@@ -63,14 +74,19 @@ def _enumerate(
         engaged[index] = True
         builds_finite_parts[index] = not present[index] or walk(links, engaged).closed
         engaged[index] = False
-    count, greedy, cut_short = 1, 0, False
+    # Typed as plain integers, so that `_add` is compiled once and not again for each literal.
+    zero = len(family) * 0
+    nothing = zero - 1
+    count, greedy = _add(links, family, zero, held, nothing)
+    cut_short = False
     for generator in generators:
         if not (builds_finite_parts[generator] and present[generator]):
             continue
         before, largest = count, greedy
-        if before < MAX_CANDIDATES:
-            count, grown = _add(links, family, count, family[largest], generator)
-            greedy = grown if grown >= 0 else largest
+        count, grown = _add(links, family, count, family[largest], generator)
+        greedy = grown if grown >= 0 else largest
+        if count > MAX_CANDIDATES:
+            count, greedy = _add(links, family, before - 1, family[greedy], nothing)
         for base in range(before):
             if count >= MAX_EXHAUSTIVE:
                 cut_short = True
@@ -78,7 +94,7 @@ def _enumerate(
             if base != largest:
                 count, _ = _add(links, family, count, family[base], generator)
     for row in range(len(stated)):
-        count, _ = _add(links, family, count, stated[row], -1)
+        count, _ = _add(links, family, count, stated[row], nothing)
     return family[:count], builds_finite_parts, cut_short
 
 
@@ -104,31 +120,34 @@ def _add(links: Links, family: np.ndarray, count: int, base: np.ndarray, extra: 
 
 
 @jit
-def _survey(
-    links: Links, family: np.ndarray, entity_of_unit: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    inside = np.zeros(family.shape, np.bool_)
-    part_size = np.zeros((len(family), len(entity_of_unit)), np.int64)
-    uniform, member_start = np.ones(len(family), np.bool_), np.zeros(len(family) + 1, np.int64)
-    parts = []
+def _survey(links: Links, family: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[int], list[np.ndarray]]:
+    n_units = len(links.start) - 1
+    inside = np.zeros((len(family), len(links.rows)), np.bool_)
+    part_of = np.zeros((len(family), n_units), np.int64)
+    # A part grows from its first unit, so equal parts have equal members, if in another order.
+    digests = np.zeros((len(family), n_units), np.int64)
+    first_candidate = []
+    parts = [np.zeros((0, 5), np.int64) for _ in range(0)]
     for row in range(len(family)):
         found = walk(links, family[row])
         for link in range(len(links.rows)):
-            inside[row, links.rows[link, INTERFACE]] |= found.inside[link]
-        size_of_entity = np.zeros(entity_of_unit.max() + 1, np.int64)
-        largest = 0
-        for unit, entity in enumerate(entity_of_unit):
-            part = found.component[unit]
-            size = part_size[row, unit] = found.start[part + 1] - found.start[part]
-            uniform[row] &= size_of_entity[entity] == 0 or size_of_entity[entity] == size
-            size_of_entity[entity] = size
-            if size > found.start[largest + 1] - found.start[largest]:
-                largest = part
-        parts.append(found.members[found.start[largest] : found.start[largest + 1]].copy())
-        member_start[row + 1] = member_start[row] + len(parts[row])
-    members = np.empty((member_start[-1], 5), np.int64)
-    for row in range(len(family)):
-        for index in range(len(parts[row])):
-            for column in range(5):
-                members[member_start[row] + index, column] = parts[row][index, column]
-    return inside, part_size, uniform, member_start, members
+            inside[row, link] = found.inside[link]
+        for component in range(len(found.start) - 1):
+            members = found.members[found.start[component] : found.start[component + 1]]
+            seed, digest = members[0, 0], 0
+            for member in range(len(members)):
+                mixed = 1
+                for column in range(5):
+                    mixed = (mixed + members[member, column]) * 6364136223846793005
+                    mixed ^= mixed >> 29
+                digest += mixed
+            digests[row, seed], part = digest, len(parts)
+            for earlier in range(row):
+                if digests[earlier, seed] == digest:
+                    part = part_of[earlier, seed]
+            if part == len(parts):
+                first_candidate.append(row)
+                parts.append(members.copy())
+            for member in range(len(members)):
+                part_of[row, members[member, 0]] = part
+    return inside, part_of, first_candidate, parts

@@ -1,7 +1,8 @@
 """Point groups and stoichiometry, from how copies of one protein are turned against each other."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from string import ascii_letters
 
 import numpy as np
@@ -52,13 +53,37 @@ def screw_motions(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np
     return np.degrees(np.arccos(cosine)), np.sqrt(along.clip(min=0))
 
 
-def stoichiometry(entities: Iterable[int]) -> str:
-    counts = sorted(Counter(entities).values(), reverse=True)
+def stoichiometry(entities: Iterable[int], strands: Sequence[str] = ()) -> str:
+    """As in `A2B2`, or `A2+DNA2` with two `strands` of that kind."""
+    counts = tuple(sorted(Counter(entities).values(), reverse=True))
+    nucleic = [kind + _count(count) for kind, count in sorted(Counter(strands).items())] if strands else []
+    return "+".join(filter(None, [_formula(counts), *nucleic]))
+
+
+@lru_cache(maxsize=1024)
+def _formula(counts: tuple[int, ...]) -> str:
     letters = ascii_letters.swapcase()
     return "".join(
-        letters[rank % 52] + "'" * (rank // 52) + (str(count) if count > 1 else "")
-        for rank, count in enumerate(counts)
+        letters[rank % 52] + "'" * (rank // 52) + _count(count) for rank, count in enumerate(counts)
     )
+
+
+def _count(count: int) -> str:
+    return str(count) if count > 1 else ""
+
+
+def forms_groups(chains: np.ndarray, transforms: np.ndarray, centres: np.ndarray) -> bool:
+    """Whether the operators on each chain form a whole group, so that no ring or shell lacks a copy."""
+    copies = defaultdict(list)
+    for index, chain in enumerate(chains.tolist()):
+        copies[chain].append(index)
+    distinct = {transforms[rows].tobytes(): chain for chain, rows in copies.items() if len(rows) > 1}
+    for chain in distinct.values():
+        poses = transforms[copies[chain]]
+        poses[:, :3, 3] += poses[:, :3, :3] @ centres[chain]
+        if _rotations(np.zeros(len(poses), int), poses)[0] < len(poses):
+            return False
+    return True
 
 
 def point_group(entities: np.ndarray, poses: np.ndarray) -> str:

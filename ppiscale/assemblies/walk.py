@@ -143,3 +143,11 @@ def types_inside(links: Links, found: Walk, n_types: int) -> np.ndarray:
     for index in range(n_types):
         inside[index] &= not outside[index]
     return inside
+
+
+def link_shares(links: Links) -> np.ndarray:
+    """The part of one contact that each link stands for.
+
+    A contact is listed from both ends, and twice over between copies of one unit.
+    """
+    return np.where(links.rows[:, UNIT] == links.rows[:, OTHER], 0.25, 0.5)

@@ -1,5 +1,6 @@
 """Which copies of the chains lie close enough to touch, and which of those pairs are the same."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,29 @@ MAX_NEIGHBOURS, MAX_NEIGHBOURS_PER_UNIT = 100_000, 200
 SAME_PLACEMENT = 1.0  # Å; deposited operators have few digits
 LEVER = 10.0  # Å from the centre to the points that compare two rotations
 BOX = 4 * SAME_PLACEMENT
+_UNTURNED = np.eye(3)
+
+
+class Placements(NamedTuple):
+    """Pairs of bodies: the first where the file has it, and the second moved."""
+
+    first: np.ndarray
+    second: np.ndarray
+    transform: np.ndarray  # (n, 4, 4), Cartesian
+
+    @classmethod
+    def join(cls, pieces: Iterable[Placements]) -> Placements:
+        return cls(*map(np.concatenate, zip(*pieces, strict=True)))
+
+    def take(self, rows: np.ndarray) -> Placements:
+        return Placements(self.first[rows], self.second[rows], self.transform[rows])
+
+    def ordered(self) -> Placements:
+        """The same pairs, each seen from its earlier body."""
+        swap, transform = self.first > self.second, self.transform.copy()
+        if swap.any():
+            transform[swap] = np.linalg.inv(transform[swap])
+        return Placements(np.minimum(self.first, self.second), np.maximum(self.first, self.second), transform)
 
 
 class Packing(NamedTuple):
@@ -39,11 +63,23 @@ class Packing(NamedTuple):
         to_cartesian = np.linalg.inv(self.to_fractional)
         return to_cartesian @ self.fractional(operator, shift) @ self.to_fractional @ self.transform[unit]
 
+    def placements(self, rows: np.ndarray) -> Placements:
+        """The pairs that rows of `neighbours` stand for."""
+        moved = np.linalg.inv(self.transform)[rows[:, 0]] @ self.place(rows[:, 1], rows[:, 2], rows[:, 3:])
+        return Placements(self.chain[rows[:, 0]], self.chain[rows[:, 1]], moved)
 
-def neighbours(packing: Packing, bodies: Bodies, reach: float) -> np.ndarray:
+
+def is_identity(transforms: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Whether each transform leaves a body with that centre where it is."""
+    turn = transforms[:, :3, :3] - _UNTURNED
+    step = (turn @ centres[:, :, None])[:, :, 0] + transforms[:, :3, 3]
+    return np.abs(step[:, :, None] + LEVER * turn).max(axis=(1, 2), initial=0) < SAME_PLACEMENT
+
+
+def neighbours(packing: Packing, bodies: Bodies, reach: float, first_body: int = 0) -> np.ndarray:
     """(n, 6) rows of unit, other unit, operator and cell shift, where bounding spheres are within reach.
 
-    The first unit's chain is never after the second's.
+    The first unit's chain is never after the second's, and that is never before `first_body`.
     """
     centres = np.ones((len(packing.chain), 4, 1))
     centres[:, :3, 0] = bodies.centre[packing.chain]
@@ -54,14 +90,23 @@ def neighbours(packing: Packing, bodies: Bodies, reach: float) -> np.ndarray:
     to_cartesian[:3, 3] = 0
     radii = bodies.extent[packing.chain] + reach / 2
     order = np.argsort(packing.chain, kind="stable")
+    skipped = np.count_nonzero(packing.chain < first_body) if first_body else 0
     return _neighbours(
-        order, fractional.copy(), radii, packing.operators, to_cartesian, spread, packing.periodic
+        order,
+        int(skipped),
+        fractional.copy(),
+        radii,
+        packing.operators,
+        to_cartesian,
+        spread,
+        packing.periodic,
     )
 
 
 @jit
 def _neighbours(
     order: np.ndarray,
+    skipped: int,
     centres: np.ndarray,
     radii: np.ndarray,
     operators: np.ndarray,
@@ -70,7 +115,8 @@ def _neighbours(
     periodic: bool,
 ) -> np.ndarray:
     found = []
-    for rank, v in enumerate(order):
+    for rank in range(skipped, len(order)):
+        v = order[rank]
         for k in range(len(operators)):
             x, y, z = move(operators[k], centres[v, 0], centres[v, 1], centres[v, 2])
             for u in order[: rank + 1]:
@@ -102,10 +148,9 @@ def _shifts(difference: float, limit: float, periodic: bool) -> range:
     return range(int(np.ceil(-difference - limit)), int(np.floor(limit - difference)) + 1)
 
 
-def first_equivalent(
-    first: np.ndarray, second: np.ndarray, transforms: np.ndarray, bodies: Bodies
-) -> np.ndarray:
-    """For each placement of chain `second` against chain `first`, the index of the first one equal to it."""
+def first_equivalent(placements: Placements, bodies: Bodies) -> np.ndarray:
+    """For each placement, the index of the first one equal to it."""
+    first, second, transforms = placements
     probes = np.ones((len(bodies.centre), 4, 4))
     probes[:, :3] = bodies.centre[:, :, None] + LEVER * np.eye(3, 4)
     forward = (transforms[:, :3] @ probes[second]).reshape(-1, 12)

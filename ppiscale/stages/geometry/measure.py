@@ -2,22 +2,23 @@
 
 import hashlib
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 
-from ppiscale.assemblies.analysis import Analysis, Complex, analyse_assemblies
+from ppiscale.assemblies.analysis import Analysis, analyse_assemblies
 from ppiscale.errors import StructureError
 from ppiscale.interfaces.parameters import GeometryParameters
 from ppiscale.interfaces.search import Interfaces, find_interfaces
+from ppiscale.stages.geometry.assembly_rows import as_columns, assembly_tables
+from ppiscale.stages.geometry.molecule_rows import molecule_tables
 from ppiscale.store.declare import Columns
-from ppiscale.structure.model import Assembly, Structure
+from ppiscale.structure.model import Structure
 from ppiscale.structure.read import read_structure
 
 __all__ = ["GEOMETRY_VERSION", "GeometryParameters", "measure_entry", "measure_structure", "warm_up"]
 
 # Raise this when a change alters the rows, so that stores measure their entries again.
-GEOMETRY_VERSION = 1
+GEOMETRY_VERSION = 2
 
 _TINY_CRYSTAL = b"""\
 REMARK 350 BIOMOLECULE: 1
@@ -29,6 +30,7 @@ CRYST1    9.000    8.000    8.000  90.00  95.00  90.00 P 1 2 1
 ATOM      1  CA  GLY A   1       2.000   0.000   0.000  1.00 10.00           C
 ATOM      2  CA  GLY A   2       2.000   3.800   0.000  1.00 20.00           C
 TER
+HETATM    3 ZN    ZN A   3       2.000   1.900   3.000  1.00 20.00          ZN
 """
 
 
@@ -61,7 +63,7 @@ def measure_structure(structure: Structure, parameters: GeometryParameters) -> d
         "n_models": structure.n_models,
     }
     if not structure.chains:
-        return {"entries": _columns([entry | {"status": "skipped", "message": "no protein chain"}])}
+        return {"entries": as_columns([entry | {"status": "skipped", "message": "no protein chain"}])}
     found = find_interfaces(structure, parameters)
     analysis = analyse_assemblies(structure, found)
     entry |= {
@@ -70,18 +72,14 @@ def measure_structure(structure: Structure, parameters: GeometryParameters) -> d
         "search_cut_short": analysis.candidates.cut_short,
     }
     return {
-        "entries": _columns([entry]),
+        "entries": as_columns([entry]),
         "chains": _chain_rows(structure, found),
         "interfaces": _interface_rows(structure, found, analysis),
         "interface_residues": _residue_rows(structure, found),
         "interface_contacts": _contact_rows(analysis),
-        "assemblies": _assembly_rows(structure, analysis),
-        "candidates": _candidate_rows(structure, analysis),
+        **assembly_tables(structure, found, analysis),
+        **molecule_tables(structure, found, analysis),
     }
-
-
-def _columns(rows: list[dict[str, Any]]) -> Columns:
-    return {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
 
 
 def _chain_rows(structure: Structure, found: Interfaces) -> Columns:
@@ -99,7 +97,7 @@ def _chain_rows(structure: Structure, found: Interfaces) -> Columns:
         }
         for chain in structure.chains
     ]
-    return {**_columns(rows), "surface_area": found.partners.area}
+    return {**as_columns(rows), "surface_area": found.partners.area}
 
 
 def _interface_rows(structure: Structure, found: Interfaces, analysis: Analysis) -> Columns:
@@ -112,9 +110,9 @@ def _interface_rows(structure: Structure, found: Interfaces, analysis: Analysis)
         "type_id": analysis.type_of + 1,
         "chain1": _chain_ids(structure, found.chain1),
         "chain2": _chain_ids(structure, found.chain2),
-        "operator": found.operator,
+        "operator": found.operator[found.proteins],
         "transform": found.transform[:, :3].reshape(-1, 12),
-        "in_lattice": found.in_lattice,
+        "in_lattice": found.in_lattice[found.proteins],
         "homomeric": ~np.isnan(analysis.rotation),
         "twofold": analysis.twofold,
         "rotation": analysis.rotation,
@@ -159,61 +157,5 @@ def _contact_rows(analysis: Analysis) -> Columns:
     }
 
 
-def _assembly_rows(structure: Structure, analysis: Analysis) -> Columns:
-    return _columns(
-        [
-            _complex_row(structure, deposited.complex)
-            | {
-                "assembly_id": assembly.id,
-                "details": assembly.details,
-                "determined_by": _determined_by(assembly),
-                "software": assembly.software,
-                "evidence": assembly.evidence,
-                "n_nucleic_acids": assembly.n_other_polymers,
-                "problem": assembly.problem,
-                "contested": any(map(deposited.rivals, analysis.deposited)),
-                "pieces": deposited.pieces,
-                "interface_ids": (deposited.interfaces + 1).tolist(),
-                "cuts": [(cut + 1).tolist() for cut in deposited.cuts],
-                "omitted_type_ids": (deposited.omitted_types + 1).tolist(),
-                "candidate_ids": (deposited.candidates + 1).tolist(),
-            }
-            for assembly, deposited in zip(structure.assemblies, analysis.deposited, strict=True)
-        ]
-    )
-
-
-def _candidate_rows(structure: Structure, analysis: Analysis) -> Columns:
-    candidates = analysis.candidates
-    weights = candidates.moebius.T.tolist()
-    return {
-        **_columns([_complex_row(structure, largest) for largest in analysis.complexes]),
-        "candidate_id": np.arange(1, len(weights) + 1),
-        "uniform": candidates.uniform,
-        "type_ids": [_nonzero_ids(row) for row in candidates.types.tolist()],
-        "term_ids": [_nonzero_ids(row) for row in weights],
-        "term_weights": [list(filter(None, row)) for row in weights],
-    }
-
-
-def _complex_row(structure: Structure, built: Complex) -> dict[str, Any]:
-    exists = len(built.chains) > 0
-    return {
-        "subunits": len(built.chains),
-        "stoichiometry": built.stoichiometry if exists else None,
-        "symmetry": built.symmetry if exists else None,
-        "chains": _chain_ids(structure, built.chains),
-        "transforms": built.transforms[:, :3].astype(np.float32).ravel(),
-    }
-
-
-def _nonzero_ids(values: list[int]) -> list[int]:
-    return [number for number, value in enumerate(values, 1) if value]
-
-
 def _chain_ids(structure: Structure, indices: np.ndarray) -> list[str]:
     return [structure.chains[index].id for index in indices.tolist()]
-
-
-def _determined_by(assembly: Assembly) -> str:
-    return " and ".join(["author"] * assembly.by_author + ["software"] * assembly.by_software) or "unknown"
