@@ -6,7 +6,7 @@ import os
 import pickle
 import socket
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -50,6 +50,7 @@ class Batch:
     failed: Callable[[Any, str], TableRows] | None
     setup: Callable[[], object] | None
     payloads: Mapping[str, Any]
+    keep: Collection[str] = ()  # keys that get no rows if they fail
     version: str = field(default_factory=lambda: VERSION)  # the driver's
 
     def run(self, failures: dict[str, Failure], announce: Callable[[str | None], None]) -> BatchResult:
@@ -98,7 +99,9 @@ class Batch:
 
     def _to_arrow(self, rows: dict[str, TableRows], failures: dict[str, Failure]) -> dict[str, pa.Table]:
         rows = rows | {
-            key: self.failed(self.payloads[key], failure.message) if self.failed else {}
+            key: self.failed(self.payloads[key], failure.message)
+            if self.failed and key not in self.keep
+            else {}
             for key, failure in failures.items()
         }
         return {
@@ -119,14 +122,24 @@ def _failure(error: Exception) -> Failure:
 @cache
 def _set_up(setup: Callable[[], object]) -> None:
     """The first process on a host compiles alone; the others wait, then read numba's cache together."""
-    hosts_folder = Path(tempfile.gettempdir()).parent  # of the sandbox's own
-    with (hosts_folder / f"ppiscale-{os.getuid()}-setup.lock").open("a+") as lock:
+    with (_users_folder() / "setup.lock").open("a+") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             fcntl.flock(lock, fcntl.LOCK_SH)
         setup()
     gc.freeze()  # numba's many objects would otherwise be walked again and again
+
+
+def _users_folder() -> Path:
+    """One that this user's sandboxes share, unless someone else has taken its name or can write there."""
+    own = Path(tempfile.gettempdir())
+    shared = own.with_name(f"ppiscale-{os.getuid()}")
+    with suppress(OSError):
+        shared.mkdir(0o700, exist_ok=True)
+        if (status := shared.lstat()).st_uid == os.getuid() and not status.st_mode & 0o077:
+            return shared
+    return own
 
 
 def serve(descriptor: int) -> None:

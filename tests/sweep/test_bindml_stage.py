@@ -122,12 +122,58 @@ def test_alignment_files_are_matched_by_sequence(project):
     assert p_permanent == pytest.approx(alone.interfaces[0]["p_permanent"])
 
     (project.msas / "3hsy_A.a3m").write_text(project.family(UBIQUITIN).to_fasta())
-    reordered.unlink()
     project.run(msas=project.msas)
-    assert project.statuses() == {"3hsyA": "no_alignment", "3hsyB": "no_alignment", "1ubiA": "ok"}
-    assert project.rows("SELECT DISTINCT entry_id FROM interface_evolution") == [("pdb_00001ubi",)]
+    assert set(project.statuses().values()) == {"ok"}
     project.run(bindml={"min_sequences": 50})
     assert project.statuses()["1ubiA"] == "too_shallow"
+
+
+SCORES = "FROM bindml_residues ORDER BY ALL"
+STALE = "SELECT entry_id[-4:] || chain FROM bindml_chains WHERE stale ORDER BY 1"
+
+
+@pytest.fixture
+def scored(project):
+    project.add(DIMER, UBIQUITIN)
+    for name, file in (("dimer", DIMER), ("ubiquitin", UBIQUITIN)):
+        (project.msas / f"{name}.a3m").write_text(project.family(file).to_fasta())
+    project.run(msas=project.msas)
+    return project.rows(SCORES)
+
+
+def test_a_missing_or_damaged_alignment_leaves_its_scores_stale(project, scored):
+    file = project.msas / "dimer.a3m"
+    text = file.read_text()
+    for spoil in (file.unlink, lambda: file.write_text(text[:-9])):
+        spoil()
+        assert "2 chains keep their last BindML+ scores" in project.run(msas=project.msas)
+        assert (project.rows(SCORES), project.rows(STALE)) == (scored, [("3hsyA",), ("3hsyB",)])
+    file.write_text(text)
+    project.run(msas=project.msas)
+    assert (project.rows(SCORES), project.rows(STALE)) == (scored, [])
+
+
+def test_a_new_setting_keeps_the_scores_of_an_unmounted_source(project, scored, tmp_path):
+    (other := tmp_path / "other").mkdir()
+    shutil.copy(project.mirror / WITH_PEPTIDE, other)
+    away = project.structures.rename(tmp_path / "away")
+    run(other, store=project.store, scheduler=project.scheduler, bindml={"site_threshold": -1.0})
+    assert (project.rows(SCORES), len(project.rows(STALE))) == (scored, 3)
+    away.rename(project.structures)
+    project.run(bindml={"site_threshold": -1.0})
+    assert project.rows(STALE) == []
+    assert project.rows("SELECT max(dl_z) <= -1 FROM bindml_residues WHERE in_site") == [(True,)]
+
+
+def test_a_failed_search_keeps_the_older_alignment(project, examples, tmp_path):
+    project.add(WITH_PEPTIDE)
+    database = tmp_path / "database.fasta.gz"
+    database.write_bytes(whole := gzip.compress((examples / "homologs.fasta").read_bytes() * 5))
+    project.run(sequences=database)
+    before = project.rows(SCORES)
+    database.write_bytes(whole[:-9])
+    assert "2 searches failed, and 2 of those keep" in project.run(sequences=database)
+    assert project.rows(SCORES) == before != []
 
 
 def test_a_given_alignment_saves_the_search(project, examples):

@@ -41,6 +41,9 @@ def score_entry(task: EntryTask, models: BindmlModels, parameters: BindmlParamet
     for row in chains:
         if row["chain"] in results:
             row |= chain_summary(results[row["chain"]])
+        row["stale"] = row["stale"] and row["status"] == "ok"
+        if row["stale"]:
+            row["message"] = "its alignment's file is missing or can no longer be used"
     scored = {chain: result for chain, result in results.items() if isinstance(result, Prediction)}
     return {
         BINDML_CHAINS.name: {
@@ -56,4 +59,4 @@ def score_entry(task: EntryTask, models: BindmlModels, parameters: BindmlParamet
 def failed_rows(task: EntryTask, message: str) -> TableRows:
     chains = task.chains["chain"]
     rows = {"chain": chains, "status": ["failed"] * len(chains), "message": [message] * len(chains)}
-    return {BINDML_CHAINS.name: rows}
+    return {BINDML_CHAINS.name: rows | {"stale": [False] * len(chains)}}

@@ -29,6 +29,7 @@ def update_found_alignments(run: Run, fasta: Path, sequences: Mapping[str, str],
     given = run.query("SELECT sequence_id FROM given_alignments WHERE problem IS NULL")["sequence_id"]
     wanted = dict.fromkeys(sequences.keys() - set(given.to_pylist()), database_fingerprint(fasta))
     departed = run.stamps("found_alignments").keys() - sequences.keys()
+    good = run.query("SELECT sequence_id FROM found_alignments WHERE problem IS NULL")
     # These size the batches. phmmer's is understated, so that its batches outweigh reading the database.
     seconds = (0.03 if mmseqs.is_installed() else 0.3) if mmseqs.keeps_index(fasta) else 0.002
     with run.step("found_alignments", (FOUND_ALIGNMENTS,), max_sequences, wanted, departed) as step:
@@ -40,11 +41,13 @@ def update_found_alignments(run: Run, fasta: Path, sequences: Mapping[str, str],
             failed=lambda _, message: {FOUND_ALIGNMENTS.name: problem_row(str(fasta), message)},
             seconds=lambda key: seconds,
             setup=partial(prepare_search, fasta),
+            keep=good["sequence_id"].to_pylist(),
         )
     _report(run, step.stale, len(sequences))
     if step.failures:
         run.notes.append(
-            f"{len(step.failures):,} searches failed: {next(iter(step.failures.values())).message}"
+            f"{len(step.failures):,} searches failed, and {len(step.kept):,} of those keep an older "
+            f"alignment: {next(iter(step.failures.values())).message}"
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from ppiscale.bindml.alignment import Alignment, encode, map_onto, read_alignments, thin, words
 from ppiscale.bindml.formats import MAX_BYTES, AlignmentError, aligned_rows, read_groups
 from ppiscale.engine.steps import Run, digest
-from ppiscale.errors import PpiscaleError, as_text
+from ppiscale.errors import PpiscaleError, ReadError, as_text
 from ppiscale.mirror.read import read_file
 from ppiscale.mirror.sources import File, Source
 from ppiscale.stages.bindml.tables import ALIGNMENT_FILES, GIVEN_ALIGNMENTS
@@ -25,9 +26,10 @@ PROBLEMS_SHOWN = 10
 
 def update_given_alignments(run: Run, folder: str, sequences: Mapping[str, str], max_sequences: int) -> None:
     """`sequences` are all those in the store, by id."""
-    source = Source(folder)
-    files = {as_text(file.path): file for file in source.files()}
-    if not files:
+    files = {as_text(file.path): file for file in Source(folder).files()}
+    rows = run.query("SELECT sequence_id FROM given_alignments WHERE problem IS NULL")
+    good = set(rows["sequence_id"].to_pylist()) & sequences.keys()
+    if not files and not good:
         raise PpiscaleError(f"{folder}: no alignment files there")
     versions = {path: f"{file.size} {file.version}" for path, file in files.items()}
     with run.step("alignment_files", (ALIGNMENT_FILES,), MSAS_VERSION, versions) as step:
@@ -41,25 +43,33 @@ def update_given_alignments(run: Run, folder: str, sequences: Mapping[str, str],
     index = FileIndex(described)
     candidates = {key: paths for key, sequence in sequences.items() if (paths := index.candidates(sequence))}
     wanted = {key: digest([(path, versions[path]) for path in paths]) for key, paths in candidates.items()}
-    # An alignment that came from another folder stays; one whose file left this folder goes.
-    gone = [
-        row["sequence_id"]
-        for row in run.query("SELECT sequence_id, source FROM given_alignments").to_pylist()
-        if row["sequence_id"] not in sequences
-        or (row["sequence_id"] not in wanted and source.below(row["source"]))
-    ]
+    gone = run.stamps("given_alignments").keys() - wanted.keys() - good
     with run.step(
         "given_alignments", (GIVEN_ALIGNMENTS,), (MSAS_VERSION, max_sequences), wanted, gone
     ) as step:
         step.compute(
             partial(choose_alignment, max_sequences=max_sequences),
             payloads=lambda keys: {
-                key: (sequences[key], [files[p].path for p in candidates[key]]) for key in keys
+                key: Choice(sequences[key], [files[path].path for path in candidates[key]], key in good)
+                for key in keys
             },
-            failed=lambda payload, message: {GIVEN_ALIGNMENTS.name: problem_row(payload[1][0], message)},
+            failed=lambda choice, message: {GIVEN_ALIGNMENTS.name: problem_row(choice.paths[0], message)},
             seconds=lambda key: 0.01,
+            keep=good,
         )
+    _mark_stale(run, (good - wanted.keys()) | step.kept.keys())
     _report(run, described, index.matched)
+
+
+def _mark_stale(run: Run, stale: set[str]) -> None:
+    marks = run.query("SELECT sequence_id, stale IS TRUE AS stale FROM given_alignments").to_pylist()
+    if wrong := [row["sequence_id"] for row in marks if row["stale"] != (row["sequence_id"] in stale)]:
+        rows = run.query(
+            "SELECT * REPLACE (stale IS NOT TRUE AS stale) FROM given_alignments "
+            "SEMI JOIN wrong USING (sequence_id) ORDER BY sequence_id",
+            given={"wrong": pa.table({"sequence_id": wrong})},
+        )
+        run.draft.replace(GIVEN_ALIGNMENTS, wrong, rows)
 
 
 def describe_file(file: File) -> TableRows:
@@ -120,9 +130,15 @@ class FileIndex:
         return [self.paths[file] for file in ranked[:MAX_CANDIDATES]]
 
 
-def choose_alignment(payload: tuple[str, list[str]], max_sequences: int) -> TableRows:
+class Choice(NamedTuple):
+    sequence: str
+    paths: list[str]
+    had_one: bool  # the store holds a good alignment of it
+
+
+def choose_alignment(choice: Choice, max_sequences: int) -> TableRows:
     """The first candidate that fits. If none does, a broken one is the cause; another protein's is not."""
-    sequence, paths = payload
+    sequence, paths, had_one = choice
     broken: list[Columns] = []
     for path in paths:
         try:
@@ -134,7 +150,9 @@ def choose_alignment(payload: tuple[str, list[str]], max_sequences: int) -> Tabl
             alignment = thin(map_onto(whole, sequence, path), max_sequences)
         except AlignmentError:
             continue
-        return {GIVEN_ALIGNMENTS.name: alignment_row(path, alignment)}
+        return {GIVEN_ALIGNMENTS.name: alignment_row(path, alignment) | {"stale": [False]}}
+    if had_one:
+        raise ReadError(f"{paths[0]} no longer holds its alignment")
     return {GIVEN_ALIGNMENTS.name: broken[0]} if broken else {}
 
 

@@ -1,7 +1,7 @@
 """Homolog search for a batch of sequences: MMseqs2 where it is installed, and phmmer elsewhere."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -18,16 +18,23 @@ def search(sequences: Sequence[str], fasta: Path, max_sequences: int, threads: i
     The first row is named `query` and then the program, so that an alignment always tells its origin.
     """
     if mmseqs.is_installed():
-        find_hits, name = mmseqs.find_hits, f"query MMseqs2 {mmseqs.version()}"
+        name = f"query MMseqs2 {mmseqs.version()}"
     else:
-        find_hits, name = phmmer.find_hits, f"query pyhmmer {metadata.version('pyhmmer')}"
+        name = f"query pyhmmer {metadata.version('pyhmmer')}"
     found = [Alignment((name,), encode(sequence)[None]) for sequence in sequences]
-    if searchable := [n for n, alone in enumerate(found) if len(words(alone.codes[0]))]:
-        with tempfile.TemporaryDirectory(prefix="ppiscale-search-") as scratch:
-            for index, hits in find_hits([sequences[n] for n in searchable], fasta, Path(scratch), threads):
-                n = searchable[index]
-                found[n] = thin(_stack_hits(found[n], hits), max_sequences)
+    for index, hits in find_hits(sequences, fasta, threads):
+        found[index] = thin(_stack_hits(found[index], hits), max_sequences)
     return found
+
+
+def find_hits(sequences: Sequence[str], fasta: Path, threads: int = 1) -> Iterator[tuple[int, list[Hit]]]:
+    """The index of each sequence that has hits, with those."""
+    program = mmseqs if mmseqs.is_installed() else phmmer
+    if searchable := [n for n, sequence in enumerate(sequences) if len(words(encode(sequence)))]:
+        queries = [sequences[n] for n in searchable]
+        with tempfile.TemporaryDirectory(prefix="ppiscale-search-") as scratch:
+            for index, hits in program.find_hits(queries, fasta, Path(scratch), threads):
+                yield searchable[index], hits
 
 
 def prepare_search(fasta: Path) -> None:

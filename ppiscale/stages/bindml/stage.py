@@ -1,6 +1,6 @@
 """The BindML+ stage: get an alignment for each distinct sequence, then score the entries that have one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from ppiscale.engine.steps import Run, digest
 from ppiscale.stages.bindml.entry import EntryTask, failed_rows, score_entry, warm_up
 from ppiscale.stages.bindml.homologs import update_found_alignments
 from ppiscale.stages.bindml.msas import update_given_alignments
-from ppiscale.stages.bindml.tables import BINDML_CHAINS, BINDML_TABLES
+from ppiscale.stages.bindml.tables import BINDML_CHAINS, BINDML_TABLES, INTERFACE_EVOLUTION
 from ppiscale.store.declare import Columns
 
 BINDML_VERSION = 1
@@ -25,7 +25,7 @@ TURN_ON = (
 
 # Each chain with the status that it keeps unless it is scored.
 CHAINS_SQL = """
-SELECT entry_id, chain, sequence_id, digest, n_sequences,
+SELECT entry_id, chain, sequence_id, digest, n_sequences, alignments.stale IS TRUE AS stale,
        CASE WHEN problem IS NULL THEN 'no_alignment' ELSE 'bad_alignment' END AS status,
        coalesce(problem, 'no alignment; give --sequences or --msas') AS message
 FROM chains LEFT JOIN alignments USING (sequence_id)
@@ -51,21 +51,25 @@ def _score_entries(run: Run, parameters: BindmlParameters) -> None:
         scoring = digest(parameters, [path.read_bytes() for path in model_files(parameters.matrices, folder)])
     aligned = run.query(
         f"SELECT entry_id, count(DISTINCT digest) AS n_aligned, "
-        f"coalesce(string_agg(coalesce(digest, message), ' ' ORDER BY chain), '') AS inputs "
+        f"coalesce(string_agg(coalesce(digest, message) || stale, ' ' ORDER BY chain), '') AS inputs "
         f"FROM ({CHAINS_SQL}) GROUP BY entry_id"
     )
     keys, counts, inputs = (aligned[name].to_pylist() for name in ("entry_id", "n_aligned", "inputs"))
     geometry, n_aligned = run.stamps("geometry"), dict(zip(keys, counts, strict=True))
+    unreadable = _entries(run, "entries WHERE status = 'failed'")
+    scored = _entries(run, "bindml_chains WHERE status = 'ok'")
     wanted = {
-        key: f"{geometry[key]} {text} {n_aligned[key] and scoring}"
+        key: f"{geometry[key]} {text} {n_aligned[key] and (scoring, key in unreadable)}"
         for key, text in zip(keys, inputs, strict=True)
     }
     with run.step("bindml", BINDML_TABLES, BINDML_VERSION, wanted) as step:
-        if unaligned := [key for key in step.stale if not n_aligned[key]]:
+        step.keep(held := unreadable.intersection(scored, step.stale))
+        to_do = [key for key in step.stale if key not in held]
+        if unaligned := [key for key in to_do if not n_aligned[key]]:
             nothing = "NULL AS n_surface_residues, NULL AS n_site_residues, NULL AS p_permanent"
             rows = run.query(f"SELECT *, {nothing} FROM ({CHAINS_SQL}) ORDER BY entry_id, chain", unaligned)
             step.write({BINDML_CHAINS.name: rows}, unaligned)
-        to_score = [key for key in step.stale if n_aligned[key]]
+        to_score = [key for key in to_do if n_aligned[key]]
         step.compute(
             partial(score_entry, models=models, parameters=parameters),
             EntryLoader(run, to_score).load,
@@ -73,7 +77,28 @@ def _score_entries(run: Run, parameters: BindmlParameters) -> None:
             seconds=lambda key: n_aligned[key] * SECONDS_PER_SEQUENCE[parameters.trees],
             setup=warm_up,
             keys=to_score,
+            keep=scored,
         )
+    causes = {key: failure.message for key, failure in step.kept.items()}
+    _mark_stale(run, causes | dict.fromkeys(held, "the entry can no longer be read"))
+    # A file that can be read may have been measured anew, and its interfaces renumbered.
+    if readable := [key for key, failure in step.kept.items() if failure.kind != "read"]:
+        run.draft.replace(INTERFACE_EVOLUTION, readable, INTERFACE_EVOLUTION.schema.empty_table())
+
+
+def _entries(run: Run, rows: str) -> set[str]:
+    return set(run.query(f"SELECT DISTINCT entry_id FROM {rows}")["entry_id"].to_pylist())
+
+
+def _mark_stale(run: Run, causes: Mapping[str, str]) -> None:
+    if causes:
+        rows = run.query(
+            "SELECT c.* REPLACE (status = 'ok' AS stale, if(status = 'ok', cause, message) AS message) "
+            "FROM bindml_chains c JOIN causes USING (entry_id) ORDER BY entry_id, chain",
+            list(causes),
+            {"causes": pa.table({"entry_id": list(causes), "cause": list(causes.values())})},
+        )
+        run.draft.replace(BINDML_CHAINS, list(causes), rows)
 
 
 class EntryLoader:
@@ -137,6 +162,8 @@ def _summarise(run: Run) -> None:
     )
     counts = {row["status"]: row["n"] for row in rows.to_pylist()}
     scored = counts.pop("ok", 0)
+    if stale := run.query("SELECT message FROM bindml_chains WHERE stale ORDER BY entry_id")["message"]:
+        run.notes.append(f"{len(stale):,} chains keep their last BindML+ scores, marked stale: {stale[0]}")
     if run.job.msas is None and run.job.sequences is None:
         if not scored:
             run.notes.append(TURN_ON)

@@ -17,8 +17,9 @@ ALIGNMENT_COLUMNS = (
         "fasta", TEXT, "Aligned FASTA with one column for each residue of the sequence, which comes first."
     ),
 )
+STALE_FILE = Column("stale", BOOL, "Its file has since left `--msas`, or can no longer be used.")
 GIVEN_ALIGNMENTS = Table(
-    "given_alignments", "distinct sequence that a file in `--msas` matches", ALIGNMENT_COLUMNS
+    "given_alignments", "distinct sequence that a file in `--msas` matches", (*ALIGNMENT_COLUMNS, STALE_FILE)
 )
 FOUND_ALIGNMENTS = Table("found_alignments", "distinct sequence searched in `--sequences`", ALIGNMENT_COLUMNS)
 
@@ -45,7 +46,10 @@ BINDML_CHAINS = Table(
         Column(
             "status", TEXT, "`ok`, `no_alignment`, `bad_alignment`, `too_shallow`, `too_small` or `failed`."
         ),
-        Column("message", TEXT, "Why the chain has no scores."),
+        Column("message", TEXT, "Why the chain has no scores, or stale ones."),
+        Column(
+            "stale", BOOL, "These are its last good scores: its structure or alignment is now unreadable."
+        ),
         Column("n_sequences", INT, "Distinct sequences in its alignment."),
         Column("n_surface_residues", INT, "Residues that are over 10% accessible in the chain alone."),
         Column("n_site_residues", INT, "Residues in the predicted site."),
@@ -119,6 +123,7 @@ ALIGNMENTS = View(
     "distinct sequence with a given or a found alignment",
     (
         *ALIGNMENT_COLUMNS,
+        STALE_FILE,
         Column("program", TEXT, "`MMseqs2` or `pyhmmer` and its version; NULL for a file of the user's."),
     ),
     SQL,
