@@ -110,7 +110,7 @@ class Solids:
             lost = np.zeros(len(free))
             if count:
                 side = make_side(slots[index, :count])
-                areas = buried_areas(
+                areas, _ = buried_areas(
                     self.surfaces, visible_table(), side, slots[1 - index], offsets[:count], turn
                 )
                 np.add.at(lost, residue[side.slot], areas)
@@ -182,7 +182,7 @@ def _measure_all(
                 for column in range(3):
                     turn[row, column] = -placement[column, row] if which else 1.0 * (row == column)
             side = make_side(slots[which, :count])
-            lost = buried_areas(surfaces, table, side, slots[1 - which], offsets[:count], turn)
+            lost, _ = buried_areas(surfaces, table, side, slots[1 - which], offsets[:count], turn)
             for member in range(len(lost)):
                 buried[kept, classes[side.slot[member]]] += lost[member]
                 total += lost[member]
