@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
-from functools import cache
 
-import gemmi
 import numpy as np
 
 from ppiscale.structure.model import AMINO_ACIDS, UNKNOWN_RESIDUE
@@ -47,12 +45,8 @@ REFERENCE_AREA = np.array(
     ]
 )
 
-_HEAVY_ATOMS = np.array([5, 11, 8, 8, 6, 9, 9, 4, 10, 8, 8, 9, 8, 11, 7, 6, 7, 14, 12, 7, 8])
+HEAVY_ATOMS = np.array([5, 11, 8, 8, 6, 9, 9, 4, 10, 8, 8, 9, 8, 11, 7, 6, 7, 14, 12, 7, 8])
 _MIN_COMPLETENESS = 0.72  # poly-alanine has 0.64 of a protein's atoms
-# Amber's and CHARMM's names for protonation states.
-_FORCE_FIELD_NAMES = {"CYX": "C", "CYM": "C", "ASH": "D", "GLH": "E", "LYN": "K"} | dict.fromkeys(
-    ("HID", "HIE", "HIP", "HSD", "HSE", "HSP"), "H"
-)
 
 # United-atom radii (Chothia 1976).
 CARBON, TRIGONAL_CARBON, NITROGEN, AMMONIUM, OXYGEN, SULFUR, OTHER = 1.87, 1.76, 1.65, 1.50, 1.40, 1.85, 1.80
@@ -72,21 +66,13 @@ _TRIGONAL = (
 _BACKBONE = {"N": Trait.DONOR, "CA": 0, "C": 0, "O": Trait.ACCEPTOR, "OXT": Trait.ACCEPTOR | Trait.NEGATIVE}
 
 
-@cache
-def residue_letter(name: str) -> str:
-    """One-letter code; a modified residue gets its parent's, and anything else X."""
-    info = gemmi.find_tabulated_residue(name)
-    letter = info.one_letter_code.upper() if info is not None and info.is_amino_acid() else "X"
-    return letter if letter in AMINO_ACIDS else _FORCE_FIELD_NAMES.get(name, "X")
-
-
 def residue_codes(letters: str) -> np.ndarray:
     """Indices into AMINO_ACIDS."""
     return _CODE_OF_BYTE[np.frombuffer(letters.encode(), np.uint8)]
 
 
 def lacks_side_chains(codes: np.ndarray, n_atoms: int) -> bool:
-    return bool(n_atoms < _MIN_COMPLETENESS * _HEAVY_ATOMS[codes].sum())
+    return bool(n_atoms < _MIN_COMPLETENESS * HEAVY_ATOMS[codes].sum())
 
 
 def describe_atoms(

@@ -1,17 +1,26 @@
 """Whether a file describes a real crystal, and its symmetry."""
 
 import re
+from dataclasses import replace
 from functools import cache
 
 import gemmi
 import numpy as np
 
 from ppiscale.structure.model import Atoms, Chain, Crystal
+from ppiscale.structure.packing import overlap
+from ppiscale.structure.records import Header
 
 CRYSTAL_METHOD = re.compile(r"X-RAY|NEUTRON|CRYSTALLOGRAPHY|POWDER")
 # A heavy atom of packed protein takes about 17 Å³, and one in a very wet crystal about 150.
 MIN_VOLUME_PER_ATOM, MAX_VOLUME_PER_ATOM = 8.0, 400.0
 SAME_PLACE = 2.0  # Å between two chains' centres
+MAX_OVERLAP, MIN_OVERLAPPING = (
+    0.015,
+    5,
+)  # the share and the number of sampled atoms that a crystal may overlap
+MIN_SAMPLE = 100
+MIN_CAPSID_COPIES, MAX_CAPSID_COPIES = 12, 120
 # Hall symbols of the archive's settings that gemmi lacks, as cctbx defines them.
 UNTABULATED_SETTINGS = {"C 4 21 2": "P 4 2 (x/2+y/2-1/4,-x/2+y/2-1/4,z)", "P 1-": "-P 1"}
 BOX_ANGLES = {60.0, 70.5, 90.0, 109.5}  # of the boxes that maps and simulations use
@@ -29,10 +38,9 @@ def is_rigid(matrices: np.ndarray) -> bool:
     return bool(error < 0.02 and np.isfinite(matrices).all())
 
 
-def read_crystal(
-    structure: gemmi.Structure, method: str | None, atoms: Atoms, chains: list[Chain]
-) -> Crystal | str:
+def read_crystal(header: Header, atoms: Atoms, chains: list[Chain]) -> Crystal | str:
     """The crystal, or the reason that there is none."""
+    structure, method = header.stated, header.metadata.method
     cell = structure.cell
     if method is not None and not CRYSTAL_METHOD.search(method):
         return f"the method is {method.lower()}"
@@ -47,6 +55,12 @@ def read_crystal(
     if not is_rigid(np.linalg.inv(to_fractional) @ operators @ to_fractional):
         return f"the cell does not fit the space group {structure.spacegroup_hm}"
     ncs = _missing_ncs_copies(structure, atoms, chains)
+    if (unit := header.crystal_unit) is not None and len(unit) and is_rigid(unit):
+        in_standard_frame = np.allclose(unit[0], np.eye(4), atol=1e-3)
+        if len(ncs) == 1 or not (in_standard_frame or cell.explicit_matrices):
+            to_fractional = as_matrix(gemmi.UnitCell(*cell.parameters).frac) @ _orthonormal(unit[0])
+            ncs = np.linalg.inv(unit[0]) @ unit
+            ncs[0] = np.eye(4)
     occupied = float(atoms.occupancy.clip(0, 1).sum()) or len(atoms.b)
     volume_per_atom = cell.volume / (len(operators) * len(ncs) * max(occupied, 1))
     if volume_per_atom < MIN_VOLUME_PER_ATOM:
@@ -54,7 +68,13 @@ def read_crystal(
     is_box = len(operators) == 1 and {round(angle, 1) for angle in cell.parameters[3:]} <= BOX_ANGLES
     if method is None and is_box and (volume_per_atom > MAX_VOLUME_PER_ATOM or not structure.resolution):
         return "the cell is a box around the model"
-    return Crystal(structure.spacegroup_hm, cell.parameters, to_fractional, operators, ncs)
+    crystal = Crystal(structure.spacegroup_hm, cell.parameters, to_fractional, operators, ncs)
+    if volume_per_atom > MAX_VOLUME_PER_ATOM and len(ncs) == 1 and chains:
+        crystal = _with_capsid_copies(crystal, header, atoms)
+    overlapping, sampled = overlap(crystal, atoms)
+    if sampled >= MIN_SAMPLE and overlapping > max(MIN_OVERLAPPING, MAX_OVERLAP * sampled):
+        return "the model overlaps its own copies in this cell: it was moved, or saved with symmetry mates"
+    return crystal
 
 
 @cache
@@ -69,16 +89,38 @@ def _to_fractional(cell: gemmi.UnitCell) -> np.ndarray:
         return standard
     # SCALE may place the model in another frame (4HHB). Its few digits only say which frame that is.
     frame = np.linalg.inv(standard) @ as_matrix(cell.frac)
-    if not is_rigid(frame):
-        return standard
+    return standard @ _orthonormal(frame) if is_rigid(frame) else standard
+
+
+def _orthonormal(frame: np.ndarray) -> np.ndarray:
     left, _, right = np.linalg.svd(frame[:3, :3])
-    frame[:3, :3] = left @ right
-    return standard @ frame
+    exact = frame.copy()
+    exact[:3, :3] = left @ right
+    return exact
+
+
+def _with_capsid_copies(crystal: Crystal, header: Header, atoms: Atoms) -> Crystal:
+    """A nearly empty cell and a large assembly: the file leaves its strict NCS to the assembly's operators.
+
+    Those that the space group does not already give complete the asymmetric unit.
+    """
+    copies = max((moved for claim in header.claims for _, moved in claim.generators), key=len, default=None)
+    if copies is None or not MIN_CAPSID_COPIES <= len(copies) <= MAX_CAPSID_COPIES or not is_rigid(copies):
+        return crystal
+    centre, to_cartesian = np.append(atoms.xyz.mean(axis=0), 1), np.linalg.inv(crystal.to_fractional)[:3, :3]
+    ncs, taken = [], np.empty((0, 3))
+    for copy in [np.eye(4), *copies]:
+        images = (crystal.operators @ crystal.to_fractional @ copy @ centre)[:, :3]
+        apart = taken - images[0]
+        if not (np.linalg.norm((apart - apart.round()) @ to_cartesian.T, axis=1) < SAME_PLACE).any():
+            ncs.append(copy)
+            taken = np.concatenate([taken, images])
+    return replace(crystal, ncs=np.array(ncs))
 
 
 def _missing_ncs_copies(structure: gemmi.Structure, atoms: Atoms, chains: list[Chain]) -> np.ndarray:
     copies = [np.eye(4)]
-    wanted = [as_matrix(op.tr) for op in structure.ncs if not op.given]
+    wanted = [as_matrix(op.tr) for op in structure.ncs if not op.given] if len(structure.ncs) else []
     if wanted and chains:
         centres = np.array([atoms.xyz[chain.atoms].mean(axis=0) for chain in chains])
         for matrix in wanted:

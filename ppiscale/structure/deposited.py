@@ -1,86 +1,20 @@
-"""The biological assemblies that a file claims.
-
-mmCIF's categories are read here because gemmi ignores operator products and drops unknown `details`.
-"""
+"""The biological assemblies that a file claims, as copies of its molecules."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Mapping
 
-import gemmi
 import numpy as np
 
-from ppiscale.structure.crystal import as_matrix, is_rigid
-from ppiscale.structure.header import cif_rows
-from ppiscale.structure.model import Assembly, Chain, Molecule
-from ppiscale.structure.parse import Parsed
+from ppiscale.structure.crystal import is_rigid
+from ppiscale.structure.model import Assembly
+from ppiscale.structure.records import Claim, Header
 
 # The largest assemblies of the archive have about 10,000 chains.
 MAX_SUBUNITS = 50_000
+MAX_LIGAND_RESIDUES = 15  # an inhibitor with a SEQRES of its own may be neither peptide nor nucleic acid
 PART_OR_FRAME = re.compile(r"asymmetric +unit|icosahedral.*(pentamer|hexamer)|symmetron|frame", re.IGNORECASE)
 MATRIX_TAGS = [tag for i in "123" for tag in (*(f"matrix[{i}][{j}]" for j in "123"), f"vector[{i}]")]
-
-Generator = tuple[list[str], np.ndarray]  # chain names, and the (n, 4, 4) transforms that copy them
-
-
-@dataclass(frozen=True)
-class Contents:
-    """What the names in an assembly stand for: indices into the proteins followed by the other molecules."""
-
-    named: Mapping[str, list[int]]
-    n_proteins: int
-    n_polymers: int
-
-
-def contents_of(parsed: Parsed, chains: list[Chain], molecules: list[Molecule]) -> Contents:
-    """mmCIF names each molecule by its label; in a legacy file a ligand goes with its author chain."""
-    named = defaultdict(list)
-    for index, member in enumerate(list[Chain | Molecule]([*chains, *molecules])):
-        named[member.id if parsed.block is None else member.label_id].append(index)
-    return Contents(named, len(chains), len(chains) + sum(molecule.is_nucleic for molecule in molecules))
-
-
-def read_assemblies(parsed: Parsed, contents: Contents | Mapping[str, int]) -> list[Assembly]:
-    if not isinstance(contents, Contents):
-        contents = Contents({name: [index] for name, index in contents.items()}, len(contents), len(contents))
-    if parsed.block is None:
-        return _legacy_assemblies(parsed, contents)
-    block = parsed.block
-    operators = {
-        row[0]: np.array([*map(gemmi.cif.as_number, row[1:]), 0, 0, 0, 1]).reshape(4, 4)
-        for row in cif_rows(block, "pdbx_struct_oper_list", "id", *MATRIX_TAGS)
-    }
-    expressions: dict[str, list[tuple[list[str], str]]] = defaultdict(list)
-    evidence: dict[str, list[str]] = defaultdict(list)
-    for key, expression, chains in cif_rows(
-        block, "pdbx_struct_assembly_gen", "assembly_id", "oper_expression", "asym_id_list"
-    ):
-        expressions[key].append((re.split(r"[,\s]+", chains), expression))
-    for key, support in cif_rows(
-        block, "pdbx_struct_assembly_auth_evidence", "assembly_id", "experimental_support"
-    ):
-        if support.lower() not in ("", "none", *evidence[key]):
-            evidence[key].append(support.lower())
-    described = {
-        row[0]: row[1:] for row in cif_rows(block, "pdbx_struct_assembly", "id", "details", "method_details")
-    }
-    assemblies = []
-    for key, (details, software) in described.items():
-        if not PART_OR_FRAME.search(details):
-            generators = ((chains, expand_expression(text, operators)) for chains, text in expressions[key])
-            claim = partial(
-                Assembly,
-                key,
-                details or None,
-                "author" in details.lower(),
-                "software" in details.lower(),
-                software or None,
-                tuple(evidence[key]),
-            )
-            assemblies.append(_build(claim, generators, contents))
-    return assemblies
 
 
 def expand_expression(expression: str, operators: Mapping[str, np.ndarray]) -> np.ndarray:
@@ -101,54 +35,79 @@ def expand_expression(expression: str, operators: Mapping[str, np.ndarray]) -> n
     return product
 
 
-def _legacy_assemblies(parsed: Parsed, contents: Contents) -> list[Assembly]:
-    sections = re.findall(r"350 BIOMOLECULE: *(\S+)(.*?)(?=APPLY THE)", parsed.header, re.DOTALL)
-    software = {key: found[1].strip() for key, text in sections if (found := re.search(r"USED:(.*)", text))}
+def build_assemblies(header: Header, names: list[str], n_proteins: int, n_polymers: int) -> list[Assembly]:
+    """`names` are the header's for each molecule: the proteins, then the nucleic acids, then the rest.
+
+    In a legacy file that name is the author's chain, so a ligand goes wherever its chain does.
+    """
+    named = defaultdict(list)
+    for molecule, name in enumerate(names):
+        named[name].append(molecule)
     assemblies = []
-    for stated in parsed.structure.assemblies:
-        generators = [
-            (
-                list(rule.chains),
-                np.array([as_matrix(op.transform) for op in rule.operators]).reshape(-1, 4, 4),
+    for claim in header.claims:
+        try:
+            index, transforms = _copies(claim, named, n_polymers)
+            _check_complete(claim, header, set(names[:n_polymers]), named, int((index < n_polymers).sum()))
+            problem = None
+        except ValueError as error:
+            index, transforms, problem = np.empty(0, np.int32), np.empty((0, 4, 4)), str(error)
+        protein = index < n_proteins
+        others = index[~protein]
+        assemblies.append(
+            Assembly(
+                id=claim.id,
+                details=claim.details,
+                by_author=claim.by_author,
+                by_software=claim.by_software,
+                software=claim.software,
+                evidence=claim.evidence,
+                chains=index[protein],
+                transforms=transforms[protein],
+                other_molecules=others - n_proteins,
+                other_transforms=transforms[~protein],
+                n_other_polymers=int(np.count_nonzero(others < n_polymers)),
+                problem=problem,
             )
-            for rule in stated.generators
-        ]
-        claim = partial(
-            Assembly,
-            stated.name,
-            stated.oligomeric_details.lower() or None,
-            stated.author_determined,
-            stated.software_determined,
-            software.get(stated.name) or None,
-            (),
         )
-        assemblies.append(_build(claim, generators, contents))
-    return list({assembly.id: assembly for assembly in assemblies}.values())
+    return assemblies
 
 
-def _build(claim: partial[Assembly], generators: Iterable[Generator], contents: Contents) -> Assembly:
-    placed: dict[bytes, tuple[np.ndarray, dict[int, None]]] = {}  # listed twice under one operator is once
+def _copies(claim: Claim, named: Mapping[str, list[int]], n_polymers: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each copy's molecule and transform. A molecule listed twice under one operator counts once."""
+    if claim.problem:
+        raise ValueError(claim.problem)
+    placed: dict[bytes, tuple[np.ndarray, dict[int, None]]] = {}
     subunits = 0
-    try:
-        for names, transforms in generators:
-            if not is_rigid(transforms):
-                raise ValueError("one of its operators is not a rigid motion")
-            listed = dict.fromkeys(index for name in names for index in contents.named.get(name, ()))
-            subunits += sum(index < contents.n_polymers for index in listed) * len(transforms)
-            _check_size(subunits)
-            for transform, place in zip(transforms, transforms.round(2) + 0.0, strict=True):
-                placed.setdefault(place.tobytes(), (transform, {}))[1].update(listed)
-        if not subunits:
-            raise ValueError("it names no polymer chain of the file")
-    except ValueError as error:
-        nothing = np.empty(0, np.int32), np.empty((0, 4, 4))
-        return claim(*nothing, *nothing, 0, str(error))
-    index = np.array([index for _, listed in placed.values() for index in listed], np.int32)
-    moved = np.array([transform for transform, _ in placed.values()])
-    moved = moved.repeat([len(listed) for _, listed in placed.values()], axis=0)
-    other = index >= contents.n_proteins
-    n_nucleic = int(np.count_nonzero(index[other] < contents.n_polymers))
-    return claim(index[~other], moved[~other], index[other] - contents.n_proteins, moved[other], n_nucleic)
+    for names, transforms in claim.generators:
+        if not is_rigid(transforms):
+            raise ValueError("one of its operators is not a rigid motion")
+        listed = dict.fromkeys(index for name in names for index in named.get(name, ()))
+        subunits += sum(index < n_polymers for index in listed) * len(transforms)
+        _check_size(subunits)
+        for transform, place in zip(transforms, transforms.round(2) + 0.0, strict=True):
+            placed.setdefault(place.tobytes(), (transform, {}))[1].update(listed)
+    moved = np.array([transform for transform, _ in placed.values()]).reshape(-1, 4, 4)
+    return (
+        np.array([index for _, listed in placed.values() for index in listed], np.int32),
+        moved.repeat(np.array([len(listed) for _, listed in placed.values()], int), axis=0),
+    )
+
+
+def _check_complete(
+    claim: Claim, header: Header, polymers: set[str], named: Mapping[str, list[int]], n_subunits: int
+) -> None:
+    """A removed polymer leaves another assembly than the one claimed. Removed waters and ligands do not."""
+    for name in (name for names, _ in claim.generators for name in names if name not in polymers):
+        if name in header.polymers and (header.legacy or name not in named):
+            lacking = name not in named or len(header.polymers[name].sequence) > MAX_LIGAND_RESIDUES
+        elif name in named or name in header.non_polymers:
+            lacking = False
+        else:  # the header forgot it too
+            lacking = n_subunits < claim.n_polymers if claim.n_polymers else header.legacy
+        if lacking:
+            raise ValueError(f"it names chain {name}, which the file lacks")
+    if not n_subunits:
+        raise ValueError("it names no polymer chain of the file")
 
 
 def _check_size(subunits: int) -> None:

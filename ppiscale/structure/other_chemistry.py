@@ -1,8 +1,5 @@
 """What is known of the atoms of nucleic acids, ligands and metals."""
 
-import re
-from functools import cache
-
 import gemmi
 import numpy as np
 
@@ -17,26 +14,13 @@ from ppiscale.structure.chemistry import (
     find_names,
     name_keys,
 )
+from ppiscale.structure.components import BASES
 
-BASES = "ACGTUIN"
 NO_BASE = len(BASES)  # the row of a ligand's atoms
 
-# Amber's terminal and RNA residues (DA5, RU3), and CHARMM's names.
-_FORCE_FIELD_NAME = re.compile(r"[DR]?([ACGTU])[35N]?|(A)DE|(C)YT|(G)UA|(T)HY|(U)R[AI]")
 _DONORS = {"A": "N6", "C": "N4", "G": "N1 N2", "T": "N3", "U": "N3", "I": "N1"}
 _ACCEPTORS = {"A": "N1 N3 N7", "C": "N3", "G": "N3 N7", "I": "N3 N7"}
 _PHOSPHATE, _HYDROXYL, _RING = "OP1 OP2 OP3 O1P O2P O3P", "O2' O2*", "C2 C4 C5 C6 C8"
-
-
-@cache
-def base_letter(name: str) -> str:
-    """One-letter code of a nucleotide; a modified one gets its parent's, and anything else N."""
-    info = gemmi.find_tabulated_residue(name)
-    if info is not None and info.is_nucleic_acid():
-        letter = info.one_letter_code.upper()
-        return letter if letter in BASES else "N"
-    found = _FORCE_FIELD_NAME.fullmatch(name)
-    return "".join(found.groups("")) if found else "N"
 
 
 def describe_other_atoms(

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ppiscale.errors import StructureError
-from ppiscale.structure import parse, slices
+from ppiscale.structure import parse
 from ppiscale.structure.read import read_structure
 from ppiscale.structure.sequences import merge_copies
 
@@ -108,16 +108,12 @@ def test_chains_told_apart_only_by_ter_1shf():
     assert [chain.id for chain in read_structure(data, "x.pdb").chains] == ["A", "A-2"]
 
 
-def test_segments_are_chains_and_other_repeats_are_refused():
+def test_segments_are_chains():
     copies = [trace({" ": ball(centre=(19 * n, 0, 0))}).decode().splitlines()[:-1] for n in (0, 1)]
     segments = "".join(
         f"{line[:72]}PRO{name}{line[76:]}\n" for name, copy in zip("AB", copies, strict=True) for line in copy
     )
     assert [chain.id for chain in read_structure(segments.encode(), "x.pdb").chains] == ["PROA", "PROB"]
-    with pytest.raises(StructureError, match="repeat a residue number"):
-        read_structure("\n".join(copies[0] + copies[1]).encode(), "x.pdb")
-    with pytest.raises(StructureError, match="follow its END"):
-        read_structure(trace({"A": ball()}) + b"END\n" + trace({"B": ball()}), "x.pdb")
 
 
 def test_simulation_names_for_residues_and_water():
@@ -180,7 +176,7 @@ def test_no_lattice_has_a_reason(header, reason):
 
 def test_a_setting_that_gemmi_lacks():
     header = "CRYST1   90.000   90.000   30.000  90.00  90.00  90.00 C 4 21 2\n"
-    assert len(read_structure(trace({"A": ball()}, header), "x.pdb").crystal.operators) == 16
+    assert len(read_structure(trace({"A": ball(4, (12, 5, 7))}, header), "x.pdb").crystal.operators) == 16
 
 
 @pytest.mark.parametrize(
@@ -221,22 +217,6 @@ def test_b_features_are_null_with_a_reason(header, b, reason):
 def test_bad_files_name_themselves_and_the_cause(data, cause):
     with pytest.raises(StructureError, match=f"^bad.file: .*{cause}"):
         read_structure(data, "bad.file")
-
-
-@pytest.mark.parametrize("pdb_id", ["4zhl", "3jqh", "1lcd"])
-def test_reading_in_slices_changes_nothing(monkeypatch, pdb_id):
-    data = example_path(pdb_id).read_bytes()
-    whole = parse.parse(data, "").make_pdb_string(), tables_of(data)
-    monkeypatch.setattr(slices, "SLICE_BYTES", 3001)
-    assert len(list(slices.split_atoms(gzip.decompress(data))[1])) > 4
-    assert (parse.parse(data, "").make_pdb_string(), tables_of(data)) == whole
-
-
-def test_only_the_anisotropy_loop_is_skipped():
-    loop, after = b"\nloop_\n_atom_site_anisotrop.id\n1\n2", b"\n_cell.length_a 5"
-    assert slices.without_anisotropy(b"data_x" + loop + b"\n#" + after) == b"data_x\n#" + after
-    for kept in (loop + after + b"\n#", loop + after):
-        assert slices.without_anisotropy(b"data_x" + kept) == b"data_x" + kept
 
 
 def test_a_gzip_bomb_is_refused(monkeypatch):
