@@ -1,7 +1,7 @@
 """Compares one structure with a store's entries in memory, and leaves the store as it is."""
 
-import json
-from collections.abc import Collection, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -9,68 +9,72 @@ import pyarrow as pa
 from ppiscale.catalogue.connection import connect_in_memory
 from ppiscale.catalogue.declared import CATALOGUE
 from ppiscale.errors import PpiscaleError
-from ppiscale.relatives.candidates import MAX_CANDIDATES, search
-from ppiscale.relatives.families import Link, align, families
-from ppiscale.relatives.packed import Packed
+from ppiscale.history.settings import remembered_settings
+from ppiscale.relatives.candidates import search_outsiders
+from ppiscale.relatives.groups import lowest_connected
+from ppiscale.relatives.packed import is_searchable
 from ppiscale.relatives.parameters import RelativesParameters
 from ppiscale.stages.relatives.evidence import evidence_queries
-from ppiscale.stages.relatives.families import family_rows, load_families, text_table
-from ppiscale.stages.relatives.sequences import ranked_sequences, stored_links
-from ppiscale.stages.relatives.tables import FAMILY_ENTRIES, FAMILY_INTERFACES
+from ppiscale.stages.relatives.families import Families, family_rows
+from ppiscale.stages.relatives.sequences import (
+    Candidate,
+    all_sequences,
+    link_rows,
+    numbers_of,
+    ranked_sequences,
+)
+from ppiscale.stages.relatives.tables import SEQUENCE_DOMAINS, SEQUENCE_LINKS
+from ppiscale.store.declare import TEXT
 from ppiscale.store.snapshot import Snapshot
 from ppiscale.store.sqltext import literal
 from ppiscale.verdicts.tables import RELATIVES_EVIDENCE
+
+HOLDERS_SQL = """
+    SELECT DISTINCT entry_id FROM family_entries
+    WHERE family_id IN (SELECT family_id FROM sequence_domains WHERE sequence_id IN (FROM sought))"""
+MAIN_FAMILIES_SQL = """
+    SELECT sequence_id, arg_max(family_id, (last_position - first_position, -first_position))
+    FROM sequence_domains WHERE sequence_id IN (FROM sought) GROUP BY 1"""
 
 
 def compare(tables: Mapping[str, pa.Table], store: Snapshot) -> dict[str, pa.Table]:
     """The rows of `interface_support`, `assembly_support` and `relatives` for the one entry in `tables`.
 
-    A stored entry of the same id is ignored, so that a new revision is no evidence for itself.
+    It repeats the relatives stage on the entries of that entry's families alone. A stored entry of the
+    same id is ignored, so that a new revision is no evidence for itself.
     """
     parameters = _parameters_of(store)
     entry_id = tables["entries"]["entry_id"][0].as_py()
     known = dict(tables)
 
-    def own_query(sql: str, given: Mapping[str, pa.Table] | None = None) -> pa.Table:
+    def own_query(sql: str) -> pa.Table:
         with connect_in_memory(known, views=CATALOGUE.names_in(sql)) as connection:
-            for name, rows in (given or {}).items():
-                connection.register(name, rows)
             return connection.sql(sql).to_arrow_table()
 
-    own, stored = ranked_sequences(own_query), ranked_sequences(store.query)
-    sequences = stored | own
-    links = [*stored_links(store.query), *_new_links(sequences, own.keys() - stored.keys(), parameters)]
-    members = families(
-        {key: len(text) for key, text in sequences.items()}, links, parameters.protein_identity
+    def joint_query(sql: str, entries: Collection[str]) -> pa.Table:
+        stored = store.query(sql, set(entries) - {entry_id})
+        return pa.concat_tables([own_query(sql), stored]) if entry_id in entries else stored
+
+    own = ranked_sequences(own_query)
+    new_links = _new_links(own, store, parameters)
+    holders = _holders(store, {*own, *new_links["homolog_id"].to_pylist()})
+    sequences = ranked_sequences(lambda sql: store.query(sql, holders)) | own
+    links = store.query("FROM sequence_links WHERE sequence_id IN (FROM sought)", given=_sought(sequences))
+    lengths = {key: len(text) for key, text in sequences.items()}
+    families = Families.of(lengths, pa.concat_tables([links.cast(new_links.schema), new_links]), parameters)
+    rows = family_rows(
+        joint_query, sorted({*holders, entry_id}), families, parameters, _main_families(families, store)
     )
-    keys = sorted({members[key].family_id for key in own})
-    kin = text_table(sequence_id=[key for key, member in members.items() if member.family_id in keys])
-    holders = store.query("SELECT entry_id FROM chains SEMI JOIN kin USING (sequence_id)", given={"kin": kin})
-    relatives = set(holders[0].to_pylist()) - {entry_id}
-
-    def joint_query(sql: str, given: Mapping[str, pa.Table]) -> pa.Table:
-        return pa.concat_tables([own_query(sql, given), store.query(sql, relatives, given)])
-
-    rows = {
-        key: family_rows(family, parameters)
-        for key, family in load_families(joint_query, keys, members).items()
-    }
-    for table in FAMILY_ENTRIES, FAMILY_INTERFACES:
-        known[table.name] = table.to_arrow({key: rows[key][table.name] for key in keys})
-    found = {
-        table.name: own_query(sql, {"unfinished": text_table(entry_id=[])})
-        for table, sql in evidence_queries(RELATIVES_EVIDENCE).items()
-    }
-    known["entries"] = store.query("SELECT entry_id, title, space_group FROM entries", relatives)
+    known |= {table.name: found for table, found in rows.items()}
+    found = {table.name: own_query(sql) for table, sql in evidence_queries(RELATIVES_EVIDENCE).items()}
+    known["entries"] = store.query("SELECT entry_id, title, space_group FROM entries", holders)
     found["relatives"] = own_query(f"FROM relatives WHERE entry_id = {literal(entry_id)}")
     return found
 
 
 def _parameters_of(store: Snapshot) -> RelativesParameters:
     """Those of the last run, from which the stored links came."""
-    last = store.query("SELECT parameters FROM runs ORDER BY number DESC LIMIT 1")[0][0].as_py()
-    job = json.loads(last)
-    parameters = RelativesParameters(**job.get("relatives") or job["support"])  # as format 1 records it
+    parameters = RelativesParameters(**remembered_settings(store).get("relatives", {}))
     if not parameters.enabled:
         raise PpiscaleError(
             f"the store {store.location.url} has no families: run it with the relatives stage on"
@@ -78,18 +82,40 @@ def _parameters_of(store: Snapshot) -> RelativesParameters:
     return parameters
 
 
-def _new_links(
-    sequences: dict[str, str], new: Collection[str], parameters: RelativesParameters
-) -> Iterator[Link]:
-    """Link each new sequence to its best candidates, shorter ones included."""
-    if not new:
-        return
-    keys = sorted(sequences, key=lambda key: (-len(sequences[key]), key))
-    fresh = np.array([key in new for key in keys])
-    packed = Packed.of([sequences[key] for key in keys])
-    found = search(packed, np.flatnonzero(fresh), fresh, parameters.min_coverage)
-    found = found[np.argsort(-found[:, 2], kind="stable"), :2]
-    for number in np.flatnonzero(fresh):
-        for later, earlier in found[(found == number).any(axis=1)][: 2 * MAX_CANDIDATES]:
-            if link := align(sequences[keys[later]], sequences[keys[earlier]], parameters):
-                yield Link(keys[later], keys[earlier], *link)
+def _sought(keys: Collection[str]) -> dict[str, pa.Table]:
+    return {"sought": pa.table({"key": pa.array(list(keys), TEXT)})}
+
+
+def _new_links(own: Mapping[str, str], store: Snapshot, parameters: RelativesParameters) -> pa.Table:
+    """Link each sequence that the store lacks to the best candidates for each of its parts."""
+    seen = store.query(
+        "SELECT sequence_id FROM chains WHERE sequence_id IN (FROM sought)", given=_sought(own)
+    )
+    candidates: dict[str, list[Candidate]] = defaultdict(list)
+    if new := {key: own[key] for key in sorted(own.keys() - set(seen[0].to_pylist()))}:
+        stored = all_sequences(store.query)
+        keys, texts = [*new, *stored], [*new.values(), *stored.values()]
+        for other, outsider in search_outsiders(texts[: len(new)], texts[len(new) :]).tolist():
+            if is_searchable(texts[other]):
+                candidates[keys[outsider]].append((keys[other], 0, texts[other]))
+    return SEQUENCE_LINKS.to_arrow(
+        {
+            key: link_rows((own[key], found), parameters)[SEQUENCE_LINKS.name]
+            for key, found in candidates.items()
+        }
+    )
+
+
+def _holders(store: Snapshot, sequence_ids: Collection[str]) -> list[str]:
+    """The entries that share a family with these sequences: all, where the store has no domains yet."""
+    sql = HOLDERS_SQL if store.layers(SEQUENCE_DOMAINS.name) else "SELECT DISTINCT entry_id FROM chains"
+    return store.query(sql, given=_sought(sequence_ids))[0].to_pylist()
+
+
+def _main_families(families: Families, store: Snapshot) -> np.ndarray:
+    """As the store has them. The partners' families are incomplete here, which would split crystal forms."""
+    stored = store.query(MAIN_FAMILIES_SQL, given=_sought(families.sequence_ids.to_pylist()))
+    names = stored[1].combine_chunks()
+    local, n = families.domains.main_family(), len(families.names)
+    here = local[numbers_of(stored[0], families.sequence_ids)]
+    return lowest_connected(n + len(names), here, n + numbers_of(names, names))[local]

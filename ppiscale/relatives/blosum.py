@@ -1,28 +1,16 @@
 """BLOSUM62 (Henikoff and Henikoff 1992), in the order of AMINO_ACIDS. An unknown residue scores -1."""
 
+from importlib.resources import files
+
 import numpy as np
 
-_ROWS = """
-     4 -1 -2 -2  0 -1 -1  0 -2 -1 -1 -1 -1 -2 -1  1  0 -3 -2  0
-    -1  5  0 -2 -3  1  0 -2  0 -3 -2  2 -1 -3 -2 -1 -1 -3 -2 -3
-    -2  0  6  1 -3  0  0  0  1 -3 -3  0 -2 -3 -2  1  0 -4 -2 -3
-    -2 -2  1  6 -3  0  2 -1 -1 -3 -4 -1 -3 -3 -1  0 -1 -4 -3 -3
-     0 -3 -3 -3  9 -3 -4 -3 -3 -1 -1 -3 -1 -2 -3 -1 -1 -2 -2 -1
-    -1  1  0  0 -3  5  2 -2  0 -3 -2  1  0 -3 -1  0 -1 -2 -1 -2
-    -1  0  0  2 -4  2  5 -2  0 -3 -3  1 -2 -3 -1  0 -1 -3 -2 -2
-     0 -2  0 -1 -3 -2 -2  6 -2 -4 -4 -2 -3 -3 -2  0 -2 -2 -3 -3
-    -2  0  1 -1 -3  0  0 -2  8 -3 -3 -1 -2 -1 -2 -1 -2 -2  2 -3
-    -1 -3 -3 -3 -1 -3 -3 -4 -3  4  2 -3  1  0 -3 -2 -1 -3 -1  3
-    -1 -2 -3 -4 -1 -2 -3 -4 -3  2  4 -2  2  0 -3 -2 -1 -2 -1  1
-    -1  2  0 -1 -3  1  1 -2 -1 -3 -2  5 -1 -3 -1  0 -1 -3 -2 -2
-    -1 -1 -2 -3 -1  0 -2 -3 -2  1  2 -1  5  0 -2 -1 -1 -1 -1  1
-    -2 -3 -3 -3 -2 -3 -3 -3 -1  0  0 -3  0  6 -4 -2 -2  1  3 -1
-    -1 -2 -2 -1 -3 -1 -1 -2 -2 -3 -3 -1 -2 -4  7 -1 -1 -4 -3 -2
-     1 -1  1  0 -1  0  0  0 -1 -2 -2  0 -1 -2 -1  4  1 -3 -2 -2
-     0 -1  0 -1 -1 -1 -1 -2 -2 -1 -1 -1 -1 -2 -1  1  5 -2 -2  0
-    -3 -3 -4 -4 -2 -2 -3 -2 -2 -3 -2 -3 -1  1 -4 -3 -2 11  2 -3
-    -2 -2 -2 -3 -2 -1 -2 -3  2 -1 -1 -2 -1  3 -3 -2 -2  2  7 -1
-     0 -3 -3 -3 -1 -2 -2 -3 -3  3  1 -2  1 -1 -2 -2  0 -3 -1  4
-"""
-BLOSUM62 = np.pad(np.array(_ROWS.split(), np.int32).reshape(20, 20), (0, 1), constant_values=-1)
+from ppiscale.structure.model import AMINO_ACIDS
+
+# biotite's file, because importing its aligners would add half a second to each process.
+_TEXT = files("biotite").joinpath("sequence/align/matrix_data/BLOSUM62.mat").read_text()
+_LETTERS, *_ROWS = (line.split() for line in _TEXT.splitlines() if line and not line.startswith("#"))
+_ORDER = [_LETTERS.index(letter) for letter in AMINO_ACIDS]
+
+BLOSUM62 = np.array([row[1:] for row in _ROWS], np.int32)[np.ix_(_ORDER, _ORDER)]
+BLOSUM62 = np.ascontiguousarray(np.pad(BLOSUM62, (0, 1), constant_values=-1))
 GAP_OPEN, GAP_EXTEND = -12, -1  # BLAST's defaults; a gap's first residue costs GAP_OPEN

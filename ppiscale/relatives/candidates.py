@@ -1,96 +1,78 @@
-"""Likely homologs by shared words, so that each sequence is aligned with a few others at most.
+"""Likely homologs by shared seeds, in time proportional to the number of residues.
 
-Sequences are ranked longest first, and each looks only at those before it. A score depends on its two
-sequences alone, so searching the new sequences gives what searching them all would.
+Each sequence looks its seeds up among the sequences before it, then files its own. A seed's bucket keeps
+only its latest places, which bounds the work for each residue however large a family grows.
 """
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ppiscale.jit import inline, jit
 from ppiscale.relatives.blosum import BLOSUM62
-from ppiscale.relatives.packed import MARGIN, Packed, wrapping_product
+from ppiscale.relatives.packed import MARGIN, Packed, last_at_most, scrambled, without_tags
 from ppiscale.structure.model import AMINO_ACIDS, UNKNOWN_RESIDUE
-
-MAX_CANDIDATES = 4
 
 GROUPS = ("A", "ST", "C", "DN", "EQ", "FWY", "G", "H", "ILMV", "KR", "P")  # seeds match within these
 GROUP_OF = np.array([[letter in group for group in GROUPS].index(True) for letter in AMINO_ACIDS] + [15])
-SHAPES = np.array([[0, 1, 2, 4, 5], [0, 1, 3, 6, 7], [0, 2, 3, 4, 8]])
-N_GROUPS = len(GROUPS)
-N_SEEDS = N_GROUPS ** SHAPES.shape[1]
-# A seed hit passes three ever costlier tests: equal groups among 16 residues, then BLOSUM62 twice.
-MIN_EQUAL_GROUPS, MIN_WINDOW_SCORE, MIN_DIAGONAL_SCORE = 8, 24, 45
+SPAN, N_SHAPES = 12, 3
+BUCKET, MAX_BUCKETS, MAX_SEEDS = 16, 2**21, 40_000_000
+# A seed hit passes three ever costlier tests: equal groups among the 8 residues before it, BLOSUM62 over
+# a window, and BLOSUM62 over the best stretch without gaps.
+MIN_EQUAL_GROUPS, MIN_WINDOW_SCORE = 2, 24
+# A sequence keeps its best few, and more only for other parts of it, such as a fusion partner.
+BEST_FEW, MAX_CANDIDATES, OTHER_PART_MARGIN = 4, 12, 15
+# A near copy of a longer sequence keeps that one alone and files nothing, so mutants crowd out no homolog.
+COPY_SCORE, COPY_LENGTH = 0.9, 0.8  # shares of its score against itself, and of the longer one's length
+PART = 50  # residues of an outsider that get their own best few
 
 
-def search(packed: Packed, batch: np.ndarray, fresh: np.ndarray, min_length_ratio: float) -> np.ndarray:
-    """Rows of (sequence, earlier sequence, score) for pairs with a member in `batch`.
+class Level(NamedTuple):
+    """Seeds lengthen with the store, so that chance hits do not overflow the buckets."""
 
-    `batch` lists some of the sequences that the mask `fresh` marks. The others of those are left out as
-    the later member, because their own batch finds them.
-    """
-    arrays = packed.codes, packed.starts, packed.lengths
-    found, scores = _search(*arrays, *_index(*arrays, batch), batch, fresh, min_length_ratio, BLOSUM62)
-    later, place = np.nonzero(scores)
-    return np.column_stack([later, found[later, place], scores[later, place]])
+    max_residues: float
+    shapes: tuple[str, ...]
+    min_score: int
 
 
-def best_candidates(rows: np.ndarray) -> np.ndarray:
-    """The best few distinct rows of each sequence, sorted by sequence and falling score."""
-    rows = np.unique(rows, axis=0)
-    rows = rows[np.lexsort((rows[:, 1], -rows[:, 2], rows[:, 0]))]
-    return rows[np.arange(len(rows)) - np.searchsorted(rows[:, 0], rows[:, 0]) < MAX_CANDIDATES]
+LEVELS = (
+    Level(3e5, ("11011", "110101", "1010011"), 44),
+    Level(2.5e6, ("111011", "11010011", "101110001"), 50),
+    Level(1e7, ("11101011", "1101001101", "11001000111"), 55),
+    Level(np.inf, ("111010111", "11011001011", "110100110011"), 60),
+)
 
 
-@inline
-def _seed(codes: np.ndarray, at: int, shape: int) -> int:
-    """The number of the seed that starts at `at`, or -1 if it meets an unknown residue."""
-    seed = shape
-    for step in range(SHAPES.shape[1]):
-        code = codes[at + SHAPES[shape, step]]
-        if code == UNKNOWN_RESIDUE:
-            return -1
-        seed = seed * N_GROUPS + GROUP_OF[code]
-    return seed
+def search(sequences: Sequence[str]) -> np.ndarray:
+    """Rows of (sequence, earlier sequence, score), each sequence's best first. Give the longest first."""
+    return _hits(Packed.of([without_tags(sequence) for sequence in sequences]), len(sequences))[:, :3]
 
 
-@inline
-def _fingerprint(codes: np.ndarray, at: int) -> int:
-    """The groups of the 16 residues around a seed, four bits each."""
-    packed = 0
-    for step in range(-4, 12):
-        packed = packed << 4 | GROUP_OF[codes[at + step]]
-    return packed
+def search_outsiders(outsiders: Sequence[str], stored: Sequence[str]) -> np.ndarray:
+    """Pairs for a few sequences that are in no store, numbered through `outsiders` and then `stored`."""
+    hits = _hits(Packed.of([*map(without_tags, outsiders), *stored]), len(outsiders))
+    part = hits[:, 1] << 32 | hits[:, 3] // PART
+    order = np.lexsort((-hits[:, 2], part))
+    place = np.arange(len(order)) - np.searchsorted(part[order], part[order])
+    return hits[order[place < BEST_FEW], :2]
 
 
-@inline
-def _equal_groups(one: int, two: int) -> int:
-    unequal = one ^ two
-    unequal |= unequal >> 1
-    unequal = (unequal | unequal >> 2) & 0x1111111111111111
-    # The product sums the sixteen bits in its top four. The seed itself is equal, so they cannot overflow.
-    return 16 - (wrapping_product(unequal, 0x1111111111111111) >> 60 & 15)
-
-
-@jit
-def _index(
-    codes: np.ndarray, starts: np.ndarray, lengths: np.ndarray, batch: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """`places[bounds[seed]:bounds[seed + 1]]` are the seed's (member of the batch, place, fingerprint)."""
-    bounds = np.zeros(len(SHAPES) * N_SEEDS + 2, np.int32)
-    places = np.empty((len(SHAPES) * lengths[batch].sum(), 3), np.int64)
-    for filling in (False, True):
-        for member, number in enumerate(batch):
-            for at in range(starts[number], starts[number] + lengths[number]):
-                for shape in range(len(SHAPES)):
-                    seed = _seed(codes, at, shape)
-                    if seed >= 0 and filling:
-                        places[bounds[seed + 1]] = member, at, _fingerprint(codes, at)
-                    if seed >= 0:
-                        bounds[seed + 2 - filling] += 1
-        if not filling:
-            for seed in range(1, len(bounds)):
-                bounds[seed] += bounds[seed - 1]
-    return bounds, places
+def _hits(packed: Packed, n_filed: int) -> np.ndarray:
+    """Only the first `n_filed` sequences can be found."""
+    residues, filed = int(packed.lengths.sum()), int(packed.lengths[:n_filed].sum())
+    level = next(level for level in LEVELS if residues <= level.max_residues)
+    masks = np.array([int(shape.replace("1", "f"), 16) for shape in level.shapes])
+    # Powers of two, so that a night's new sequences seldom change what the others find.
+    one_in = 1 << (N_SHAPES * residues // MAX_SEEDS).bit_length()
+    n_buckets = min(max(1 << (filed // one_in // 2).bit_length(), 2**14), MAX_BUCKETS)
+    table = np.zeros((n_buckets, BUCKET), np.int64)
+    longest, n = int(packed.lengths.max(initial=0)), len(packed.lengths)
+    seeds = np.empty((N_SHAPES * longest + 1, 3), np.int64)
+    stretches, met = np.zeros((n, 4), np.int64), np.empty(n, np.int64)
+    hits = np.empty((n * MAX_CANDIDATES, 4), np.int64)
+    arrays = packed.codes, packed.starts, packed.lengths, masks, table, seeds, stretches, met, hits
+    return hits[: _search(*arrays, np.zeros((1024, 2), np.int64), n_filed, one_in, level.min_score, BLOSUM62)]
 
 
 @jit
@@ -98,72 +80,148 @@ def _search(
     codes: np.ndarray,
     starts: np.ndarray,
     lengths: np.ndarray,
-    bounds: np.ndarray,
-    places: np.ndarray,
-    batch: np.ndarray,
-    fresh: np.ndarray,
-    min_ratio: float,
+    masks: np.ndarray,
+    table: np.ndarray,
+    seeds: np.ndarray,
+    stretches: np.ndarray,
+    met: np.ndarray,
+    hits: np.ndarray,
+    scored: np.ndarray,
+    n_filed: int,
+    one_in: int,
+    min_score: int,
     matrix: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    found = np.zeros((len(starts), MAX_CANDIDATES), np.int64)
-    scores = np.zeros((len(starts), MAX_CANDIDATES), np.int64)
-    best, scored_shift = np.zeros(len(batch), np.int64), np.zeros(len(batch), np.int64)
-    sizes = lengths[batch]
-    shortest, longest = sizes.min(), sizes.max()
-    for other in range(len(starts)):
-        start, length = starts[other], lengths[other]
-        if length < min_ratio * shortest or longest < min_ratio * length:
-            continue
-        wanted = batch > other if fresh[other] else batch != other
-        wanted &= np.minimum(sizes, length) >= min_ratio * np.maximum(sizes, length)
-        if not wanted.any():
-            continue
-        best[:], scored_shift[:] = 0, 0
-        for at in range(start, start + length):
-            fingerprint = _fingerprint(codes, at)
-            for shape in range(len(SHAPES)):
-                seed = _seed(codes, at, shape)
-                if seed < 0:
+) -> int:
+    """Fills `hits` with (sequence, earlier one, score, middle of the stretch in that), and counts them.
+
+    `stretches[other]` is the best (score, first, stop, shift) with that sequence, and `scored` remembers
+    recent diagonals. The caller allocates everything, which keeps the compile time short.
+    """
+    n_hits = 0
+    for number in range(len(starts)):
+        start, stop = starts[number], starts[number] + lengths[number]
+        n_seeds, n_met = _list_seeds(codes, start, stop, masks, one_in, table, seeds), 0
+        for seed in range(n_seeds):
+            if not seeds[seed, 2]:
+                continue
+            bucket, own = seeds[seed, 0], seeds[seed, 1]
+            for slot in range(BUCKET):
+                theirs = table[bucket, slot]
+                if theirs == 0:
+                    break
+                if _equal_groups(own, theirs) < MIN_EQUAL_GROUPS:
                     continue
-                for hit in range(np.uint64(bounds[seed]), np.uint64(bounds[seed + 1])):
-                    if _equal_groups(fingerprint, places[hit, 2]) < MIN_EQUAL_GROUPS:
-                        continue
-                    member, shift = places[hit, 0], places[hit, 1] - at
-                    if not wanted[member] or shift == scored_shift[member]:
-                        continue
-                    if _window(codes, at - MARGIN // 2, shift, matrix) >= MIN_WINDOW_SCORE:
-                        theirs = starts[batch[member]] - shift
-                        first, stop = max(start, theirs), min(start + length, theirs + sizes[member])
-                        best[member] = max(best[member], _best_stretch(codes, first, stop, shift, matrix))
-                        scored_shift[member] = shift
-        for member in np.flatnonzero(best >= MIN_DIAGONAL_SCORE):
-            later, earlier = max(batch[member], other), min(batch[member], other)
-            _keep(found[later], scores[later], earlier, best[member])
-    return found, scores
+                at, shift = own >> 32, (theirs >> 32) - (own >> 32)
+                if scored[shift & 1023, 0] == shift and scored[shift & 1023, 1] == number:
+                    continue
+                if _window(codes, at - MARGIN + 6, shift, matrix) < MIN_WINDOW_SCORE:
+                    continue
+                scored[shift & 1023, 0], scored[shift & 1023, 1] = shift, number
+                other = last_at_most(starts, at + shift)
+                low, high = starts[other] - shift, starts[other] + lengths[other] - shift
+                score, first, last = _best_stretch(codes, max(start, low), min(stop, high), shift, matrix)
+                if score >= min_score and score > stretches[other, 0]:
+                    if stretches[other, 0] == 0:
+                        met[n_met], n_met = other, n_met + 1
+                    stretches[other, 0], stretches[other, 1] = score, first
+                    stretches[other, 2], stretches[other, 3] = last, shift
+        n_kept, is_copy = _choose(stretches, met, n_met, min_score), False
+        if n_kept and number < n_filed and lengths[number] >= COPY_LENGTH * lengths[met[0]]:
+            is_copy = stretches[met[0], 0] >= COPY_SCORE * _best_stretch(codes, start, stop, 0, matrix)[0]
+        for other in met[: 1 if is_copy else n_kept]:
+            middle = (stretches[other, 1] + stretches[other, 2]) // 2 + stretches[other, 3]
+            hits[n_hits, 0], hits[n_hits, 1] = number, other
+            hits[n_hits, 2], hits[n_hits, 3] = stretches[other, 0], middle - starts[other]
+            n_hits += 1
+        for other in met[:n_met]:
+            stretches[other, 0] = 0
+        if number < n_filed and not is_copy:
+            for seed in range(n_seeds):
+                bucket, moved = seeds[seed, 0], seeds[seed, 1]
+                for slot in range(BUCKET):
+                    table[bucket, slot], moved = moved, table[bucket, slot]
+    return n_hits
+
+
+@inline
+def _list_seeds(
+    codes: np.ndarray,
+    start: int,
+    stop: int,
+    masks: np.ndarray,
+    one_in: int,
+    table: np.ndarray,
+    seeds: np.ndarray,
+) -> int:
+    """Rows of (bucket, place and the groups of the 8 residues before, whether the bucket holds any)."""
+    word, before, known, n_seeds = 0, 0, 0, 0
+    for at in range(start, stop):
+        code = codes[np.uint64(at)]
+        before = (before << 4 | word >> 32 & 15) & 0xFFFFFFFF
+        word = (word << 4 | GROUP_OF[code]) & (1 << 4 * SPAN) - 1
+        known = 0 if code == UNKNOWN_RESIDUE else known + 1
+        if known >= SPAN:
+            for shape in range(N_SHAPES):
+                hashed = scrambled((word & masks[shape]) << 2 | shape)
+                row = np.uint64(n_seeds)
+                seeds[row, 0], seeds[row, 1] = hashed & len(table) - 1, at << 32 | before
+                n_seeds += hashed >> 21 & one_in - 1 == 0  # a branch here would be mispredicted
+    for seed in range(n_seeds):  # a loop of its own, so that the cache misses overlap
+        seeds[seed, 2] = table[seeds[seed, 0], 0] | table[seeds[seed, 0], BUCKET - 1]
+    return n_seeds
+
+
+@inline
+def _equal_groups(one: int, two: int) -> int:
+    unequal = one ^ two
+    unequal |= unequal >> 1
+    unequal = (unequal | unequal >> 2) & 0x11111111
+    return 8 - (unequal * 0x11111111 >> 28 & 15)  # the product sums the eight bits
 
 
 @inline
 def _window(codes: np.ndarray, first: int, shift: int, matrix: np.ndarray) -> int:
     total = 0
-    for step in range(MARGIN // 2 + MARGIN):
+    for step in range(MARGIN):
         # Unsigned indices spare numba's test for negative ones.
         total += matrix[codes[np.uint64(first + step)], codes[np.uint64(first + shift + step)]]
     return total
 
 
 @inline
-def _best_stretch(codes: np.ndarray, first: int, stop: int, shift: int, matrix: np.ndarray) -> int:
-    running, top = 0, 0
+def _best_stretch(
+    codes: np.ndarray, first: int, stop: int, shift: int, matrix: np.ndarray
+) -> tuple[int, int, int]:
+    """Its score, first place and last place."""
+    # Each sum carries its place in its low bits, so that the loop needs no branch.
+    total, lowest, top = 0, 0, 0
     for at in range(first, stop):
-        running = max(0, running + matrix[codes[np.uint64(at)], codes[np.uint64(at + shift)]])
-        top = max(top, running)
-    return top
+        total += matrix[codes[np.uint64(at)], codes[np.uint64(at + shift)]]
+        lowest = min(lowest, total)
+        top = max(top, total - lowest << 32 | at)
+    score, last = top >> 32, top & 0xFFFFFFFF
+    at, total = last + 1, 0
+    while total < score:
+        at -= 1
+        total += matrix[codes[np.uint64(at)], codes[np.uint64(at + shift)]]
+    return score, at, last
 
 
 @inline
-def _keep(found: np.ndarray, scores: np.ndarray, earlier: int, score: int) -> None:
-    """Insert into a list sorted by falling score, then by rank."""
-    for place in range(len(found)):
-        if score > scores[place] or (score == scores[place] and earlier < found[place]):
-            found[place], earlier = earlier, found[place]
-            scores[place], score = score, scores[place]
+def _choose(stretches: np.ndarray, met: np.ndarray, n_met: int, min_score: int) -> int:
+    """Move the candidates to the front of `met`, the best first, and count them."""
+    for n_kept in range(MAX_CANDIDATES):
+        best, top = -1, 0 if n_kept < BEST_FEW else min_score + OTHER_PART_MARGIN
+        for place in range(n_kept, n_met):
+            other = met[place]
+            if stretches[other, 0] > top:
+                is_free = True
+                for kept in met[: n_kept if n_kept >= BEST_FEW else 0]:
+                    middle = (stretches[other, 1] + stretches[other, 2]) // 2
+                    is_free &= not stretches[kept, 1] <= middle <= stretches[kept, 2]
+                if is_free:
+                    best, top = place, stretches[other, 0]
+        if best < 0:
+            return n_kept
+        met[n_kept], met[best] = met[best], met[n_kept]
+    return MAX_CANDIDATES

@@ -1,100 +1,183 @@
-"""Interfaces that recur across entries, and how many crystal forms show each."""
+"""Interfaces that recur across entries, by their contacts in the families' common numbering."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ppiscale.jit import inline, jit
+from ppiscale.relatives.families import Domains
+from ppiscale.relatives.packed import scrambled
 
+BEYOND_CHANCE = 5  # shared contacts. From here half the overlap will do: remote homologs keep few exact pairs
 MIN_BRIDGE = 10  # shared contacts; small interfaces would chain by chance
+# Through one contact, an interface meets the largest exemplars that have it and those nearest its own size.
+# The bound keeps the time linear in a large family.
+LARGEST_MET, NEAREST_MET = 8, 16
 
 
-class Sighting(NamedTuple):
-    """One interface type of one entry."""
+class Contacts(NamedTuple):
+    """Interface k has the next `sizes[k]` keys. It has none if it cannot be compared."""
 
-    entry_id: str
-    cluster: Hashable
-    form: str | None  # None if it is not in a lattice
-    annotated: bool | None  # None if the entry has no assembly
+    keys: np.ndarray  # an unordered pair of columns each
+    sizes: np.ndarray
+    sides: np.ndarray  # (n, 2) the domain that makes most of a side's contacts, or -1
+
+
+def aligned_contacts(
+    domains: Domains,
+    sequences: np.ndarray,
+    bounds: np.ndarray,
+    positions1: np.ndarray,
+    positions2: np.ndarray,
+) -> Contacts:
+    """Interface k joins `sequences[k]` by the pairs of 1-based positions from `bounds[k]` to the next.
+
+    A peptide has the sequence -1. Its residues all count as one, so its interface goes by the site it binds.
+    """
+    n = len(sequences)
+    found = Contacts(np.empty(bounds[-1], np.int64), np.zeros(n, np.int64), np.full((n, 2), -1))
+    votes = np.zeros(len(domains.bounds), np.int64)
+    arrays = domains.starts, domains.first_domain, domains.bounds, domains.columns, votes
+    _fill_contacts(*arrays, sequences, bounds, (positions1, positions2), *found)
+    return found._replace(keys=found.keys[: found.sizes.sum()])
 
 
 def cluster_interfaces(
-    columns1: np.ndarray, columns2: np.ndarray, sizes: np.ndarray, min_overlap: float
+    keys: np.ndarray, firsts: np.ndarray, sizes: np.ndarray, groups: np.ndarray, min_overlap: float
 ) -> np.ndarray:
     """For each interface, the index of its cluster's first exemplar.
 
-    Interface k has the next `sizes[k]` contacts, each between two aligned columns. Taken from the largest
-    down, an interface joins the exemplar that it overlaps most, or becomes one. It meets only those
-    exemplars with which it shares a contact. If it matches several, their clusters merge, so that an
-    unusual exemplar (2E46's enlarged dimer) does not split a cluster.
+    Interface k has `sizes[k]` positive keys from `firsts[k]`, and shares none with other `groups`. Taken
+    from the largest down, an interface joins the exemplar that it overlaps most, or becomes one. If it
+    matches several, their clusters merge, so that an unusual exemplar (2E46's enlarged dimer) splits none.
     """
-    unordered = np.minimum(columns1, columns2) << 32 | np.maximum(columns1, columns2)
-    distinct, contacts = np.unique(unordered, return_inverse=True)
-    bounds = np.concatenate(([0], np.cumsum(sizes)))
-    return _follow_exemplars(contacts, bounds, np.argsort(-sizes, kind="stable"), len(distinct), min_overlap)
+    n, order = len(sizes), np.lexsort((-sizes, groups))
+    bounds = np.append(np.unique(groups[order], return_index=True)[1], n)
+    totals = np.diff(np.concatenate(([0], np.cumsum(sizes[order])))[bounds])
+    n_slots = 1 << np.frexp(totals * 1.25 + 1)[1].astype(np.int64)
+    table, nodes = np.empty((n_slots.max(initial=0), 2), np.int64), np.empty((totals.max(initial=0), 2), "i4")
+    joined, work = np.arange(n), np.zeros((3, max(n, sizes.max(initial=0))), np.int64)
+    arrays = keys, firsts[order], sizes[order], order, bounds, n_slots, table, table.view("i4"), nodes
+    _follow_exemplars(*arrays, np.zeros((n, 2), "i4"), *work, joined, float(min_overlap))
+    exemplars = np.empty(n, np.int64)
+    exemplars[order] = order[joined]
+    return exemplars
 
 
-def tally(sightings: Sequence[Sighting]) -> dict[Hashable, dict[str, bool]]:
-    """For each cluster, the forms that show it, and whether over half of their entries annotate it."""
-    by_entry: dict[tuple[Hashable, str, str], int] = {}
-    for entry_id, cluster, form, annotated in sightings:
-        if form is not None:
-            vote = 0 if annotated is None else 1 if annotated else -1
-            by_entry[cluster, form, entry_id] = max(vote, by_entry.get((cluster, form, entry_id), vote))
-    votes: dict[Hashable, Counter[str]] = defaultdict(Counter)
-    for (cluster, form, _), vote in by_entry.items():
-        votes[cluster][form] += vote
-    return {cluster: {form: lead > 0 for form, lead in forms.items()} for cluster, forms in votes.items()}
+@jit
+def _fill_contacts(
+    starts: np.ndarray,
+    first_domain: np.ndarray,
+    domain_bounds: np.ndarray,
+    columns: np.ndarray,
+    votes: np.ndarray,
+    sequences: np.ndarray,
+    bounds: np.ndarray,
+    positions: tuple[np.ndarray, np.ndarray],
+    keys: np.ndarray,
+    sizes: np.ndarray,
+    sides: np.ndarray,
+) -> None:
+    filled = 0
+    for interface in range(len(sequences)):
+        first, size = bounds[interface], bounds[interface + 1] - bounds[interface]
+        is_sound = size > 0 and max(sequences[interface, 0], sequences[interface, 1]) >= 0
+        for contact in range(size):
+            keys[filled + contact] = 0
+        for side in range(2):
+            sequence, places = sequences[interface, side], positions[side]
+            if sequence < 0:
+                continue
+            for contact in range(size):
+                residue, domain = starts[sequence] + places[first + contact] - 1, first_domain[sequence]
+                if not starts[sequence] <= residue < starts[sequence + 1]:
+                    is_sound = False
+                    break
+                while domain_bounds[domain + 1] <= residue:
+                    domain += 1
+                votes[domain] += 1
+                one, two = keys[filled + contact], np.int64(columns[residue]) + 1
+                keys[filled + contact] = min(one, two) << 32 | max(one, two)
+            most = 0
+            for domain in range(first_domain[sequence], first_domain[sequence + 1]):
+                if votes[domain] > most:
+                    most, sides[interface, side] = votes[domain], domain
+                votes[domain] = 0
+        if is_sound:
+            sizes[interface], filled = size, filled + size
 
 
 @jit
 def _follow_exemplars(
-    contacts: np.ndarray, bounds: np.ndarray, order: np.ndarray, n_contacts: int, min_overlap: float
-) -> np.ndarray:
-    n = len(order)
-    joined, sizes, shared = np.arange(n), np.zeros(n, np.int64), np.zeros(n, np.int64)
-    met = np.empty(n, np.int64)
-    # For each contact, a linked list of the exemplars that have it.
-    newest, seen_in = np.full(n_contacts, -1), np.full(n_contacts, -1)
-    older, holder = np.empty(len(contacts), np.int64), np.empty(len(contacts), np.int64)
-    for interface in order:
-        n_met = 0
-        for contact in contacts[bounds[interface] : bounds[interface + 1]]:
-            if seen_in[contact] == interface:  # a two-fold interface has each contact twice
-                continue
-            seen_in[contact] = interface
-            sizes[interface] += 1
-            node = newest[contact]
-            while node >= 0:
-                if shared[holder[node]] == 0:
-                    met[n_met], n_met = holder[node], n_met + 1
-                shared[holder[node]] += 1
-                node = older[node]
-        best, closest, bridged = 0.0, interface, -1
-        for other in met[:n_met]:
-            overlap = shared[other] / (sizes[interface] + sizes[other] - shared[other])
-            if overlap >= min_overlap:
-                if overlap > best or (overlap == best and other < closest):
-                    best, closest = overlap, other
-                if shared[other] >= MIN_BRIDGE:
-                    one, two = _root(joined, other), _root(joined, other if bridged < 0 else bridged)
-                    joined[max(one, two)], bridged = min(one, two), other
-            shared[other] = 0
-        joined[interface] = closest
-        if closest == interface:
-            for node in range(bounds[interface], bounds[interface + 1]):
-                previous = newest[contacts[node]]
-                if previous < 0 or holder[previous] != interface:
-                    older[node], holder[node], newest[contacts[node]] = previous, interface, node
-    for interface in range(n):
+    keys: np.ndarray,
+    firsts: np.ndarray,
+    sizes: np.ndarray,
+    order: np.ndarray,
+    bounds: np.ndarray,
+    n_slots: np.ndarray,
+    table: np.ndarray,
+    heads: np.ndarray,
+    nodes: np.ndarray,
+    tallies: np.ndarray,
+    met: np.ndarray,
+    slots: np.ndarray,
+    lists: np.ndarray,
+    joined: np.ndarray,
+    min_overlap: float,
+) -> None:
+    """`table` hashes a group's contacts. Seen as `heads`, its second column starts two linked lists of the
+    exemplars that have the contact: the first few, and the rest. `nodes` are (exemplar, older node), and
+    `tallies` an exemplar's (distinct contacts, those shared with the interface in hand).
+    """
+    for group in range(len(n_slots)):
+        mask, n_nodes = n_slots[group] - 1, 0
+        for slot in range(mask + 1):
+            table[slot, 0], table[slot, 1] = -1, -1
+        for interface in range(bounds[group], bounds[group + 1]):
+            size = n_met = 0
+            for key in keys[firsts[interface] : firsts[interface] + sizes[interface]]:
+                slot = scrambled(key) & mask
+                while table[slot, 0] != -1 and table[slot, 0] != key and table[slot, 0] != ~key:
+                    slot = slot + 1 & mask
+                if table[slot, 0] == ~key:  # marked as seen: a two-fold interface has each contact twice
+                    continue
+                table[slot, 0], slots[size], lists[size] = ~key, slot, 2
+                for head in range(2, 4):
+                    node, walked = heads[slot, head], 0
+                    while node >= 0 and walked < NEAREST_MET:
+                        other, node, walked = nodes[node, 0], nodes[node, 1], walked + 1
+                        if tallies[other, 1] == 0:
+                            met[n_met], n_met = other, n_met + 1
+                        tallies[other, 1] += 1
+                    if walked >= LARGEST_MET:
+                        lists[size] = 3
+                size += 1
+            best, closest, bridged = 0.0, interface, -1
+            for place in range(n_met):
+                other, shared = met[place], tallies[met[place], 1]
+                overlap = shared / (size + tallies[other, 0] - shared)
+                if overlap >= (min_overlap / 2 if shared >= BEYOND_CHANCE else min_overlap):
+                    if overlap > best or (overlap == best and other < closest):
+                        best, closest = overlap, other
+                    if shared >= MIN_BRIDGE and overlap >= min_overlap:
+                        one, two = _root(joined, other), _root(joined, other if bridged < 0 else bridged)
+                        low, high = (one, two) if order[one] < order[two] else (two, one)
+                        joined[high], bridged = low, other
+                tallies[other, 1] = 0
+            joined[interface], tallies[interface, 0] = closest, size
+            for place in range(size):
+                slot = slots[place]
+                table[slot, 0] = ~table[slot, 0]
+                if closest == interface:
+                    nodes[n_nodes, 0], nodes[n_nodes, 1] = interface, heads[slot, lists[place]]
+                    heads[slot, lists[place]], n_nodes = n_nodes, n_nodes + 1
+    for interface in range(len(joined)):
         joined[interface] = _root(joined, interface)
-    return joined
 
 
 @inline
 def _root(joined: np.ndarray, member: int) -> int:
     while joined[member] != member:
+        joined[member] = joined[joined[member]]
         member = joined[member]
     return member

@@ -1,107 +1,149 @@
-"""Sequence families, and a numbering of residues that is common to each family."""
+"""Families of domains, and a numbering of residues that is common to each family."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 
-from ppiscale.bindml.alignment import encode
-from ppiscale.bindml.pairwise import local_alignment
-from ppiscale.relatives.blosum import BLOSUM62, GAP_EXTEND, GAP_OPEN
-from ppiscale.relatives.groups import Groups
+from ppiscale.jit import jit
+from ppiscale.relatives.domains import domain_bounds
+from ppiscale.relatives.groups import incidence, lowest_connected
+from ppiscale.relatives.links import Links
+from ppiscale.relatives.packed import last_at_most
 from ppiscale.relatives.parameters import RelativesParameters
-from ppiscale.structure.model import UNKNOWN_RESIDUE
 
-MIN_SCORE = 70  # BLOSUM62; short unrelated sequences reach 30% identity, but not this
-
-
-class Link(NamedTuple):
-    sequence_id: str
-    homolog_id: str
-    identity: float
-    blocks: np.ndarray  # three numbers for each stretch without gaps: its start in each, and its length
+TOGETHER = 4  # two families are one if each has this many proteins with the other for every one without
 
 
-class Member(NamedTuple):
-    family_id: str
-    protein_id: str
-    length: int
-    link: Link | None  # the first step towards the family's root
+@dataclass(frozen=True)
+class Domains:
+    """Residues and domains are numbered through all sequences. A group goes by its lowest member."""
 
-    def parent(self, own_id: str) -> str | None:
-        if self.link is None:
-            return None
-        return self.link.homolog_id if self.link.sequence_id == own_id else self.link.sequence_id
+    starts: np.ndarray  # each sequence's first residue, and then the total
+    bounds: np.ndarray  # the same for each domain
+    first_domain: np.ndarray  # each sequence's, and then the total
+    sequence: np.ndarray  # of each domain, as are the next two
+    family: np.ndarray
+    protein: np.ndarray
+    clan: np.ndarray  # of each sequence; those of different clans share no family
+    columns: np.ndarray  # of each residue: equal where the links align them
 
-
-def align(first: str, second: str, parameters: RelativesParameters) -> tuple[float, np.ndarray] | None:
-    """The identity and the blocks of two homologs, or None if they are not."""
-    one, two = encode(first), encode(second)
-    places = local_alignment(one, two, BLOSUM62, GAP_OPEN, GAP_EXTEND)
-    here = np.flatnonzero(places >= 0)
-    there = places[here]
-    known = max(np.count_nonzero(codes != UNKNOWN_RESIDUE) for codes in (one, two))
-    if len(here) < max(1, parameters.min_coverage * known):
-        return None
-    ours, theirs = one[here], two[there]
-    compared = (ours != UNKNOWN_RESIDUE) & (theirs != UNKNOWN_RESIDUE)
-    identity = np.count_nonzero((ours == theirs) & compared) / np.count_nonzero(compared)
-    skipped = np.diff(here) + np.diff(there) - 2
-    breaks = np.flatnonzero(skipped)
-    score = BLOSUM62[ours, theirs].sum() + len(breaks) * (GAP_OPEN - GAP_EXTEND) + skipped.sum() * GAP_EXTEND
-    if identity < parameters.min_identity or score < MIN_SCORE:
-        return None
-    bounds = np.concatenate(([0], breaks + 1, [len(here)]))
-    return identity, np.column_stack([here[bounds[:-1]], there[bounds[:-1]], np.diff(bounds)]).ravel()
+    def main_family(self) -> np.ndarray:
+        """For each sequence, the family of its longest domain."""
+        return self.family[np.lexsort((-np.diff(self.bounds), self.sequence))[self.first_domain[:-1]]]
 
 
-def families(lengths: Mapping[str, int], links: Iterable[Link], protein_identity: float) -> dict[str, Member]:
-    """Each sequence's place in the forest of the strongest links, parents before their children."""
-    family, protein = Groups[str](), Groups[str]()
-    branches: dict[str, list[tuple[str, Link]]] = defaultdict(list)
-    for link in sorted(links, key=lambda link: (-link.identity, link.sequence_id, link.homolog_id)):
-        one, two = link.sequence_id, link.homolog_id
-        if family.join(one, two):
-            branches[one].append((two, link))
-            branches[two].append((one, link))
-            if link.identity >= protein_identity:
-                protein.join(one, two)
-    members: dict[str, Member] = {}
-    waiting: list[tuple[str, Link | None]] = [(key, None) for key in lengths if family[key] == key]
-    while waiting:
-        key, step = waiting.pop()
-        members[key] = Member(family[key], protein[key], lengths[key], step)
-        waiting += [branch for branch in branches.pop(key, ()) if branch[0] not in members]
-    return members
+def find_domains(lengths: np.ndarray, links: Links, parameters: RelativesParameters) -> Domains:
+    starts = np.concatenate(([0], np.cumsum(lengths)))
+    bounds = domain_bounds(starts, links)
+    first_domain, n = np.searchsorted(bounds, starts), len(bounds) - 1
+    counts, sizes = np.diff(first_domain), np.diff(bounds)
+    sequence = np.repeat(np.arange(len(lengths)), counts)
+    alignments = starts[links.one], starts[links.two], links.bounds, links.blocks
+
+    pairs = np.empty((counts[links.one].sum() + counts[links.two].sum(), 4), np.int64)
+    pairs = pairs[: _aligned_domains(*alignments, bounds, pairs)]
+    pairs = pairs[pairs[:, 3] >= parameters.min_coverage * sizes[pairs[:, 1:3]].max(axis=1)]
+    link, one, two, _ = pairs[np.lexsort((pairs[:, 2], pairs[:, 1], -links.identity[pairs[:, 0]]))].T
+    family = lowest_connected(n, one, two)
+    same = links.identity[link] >= np.float32(parameters.protein_identity)
+
+    # A residue that its parent lacks keeps a number of its own, so tails and loops still match in close kin.
+    columns = np.arange(starts[-1], dtype=np.int32)
+    edge, child = _strongest_tree(one, two, family)
+    steps = np.column_stack([link[edge], child == two[edge], child, one[edge] + two[edge] - child])
+    _copy_columns(*alignments, bounds, steps, columns)
+    clan = lowest_connected(len(lengths), sequence, sequence[family])
+    protein = lowest_connected(n, one[same], two[same])
+
+    # A single fragment or permutant cuts a whole family. Mend the cuts that most of its proteins ignore.
+    whole = lowest_connected(n, *_inseparable(sequence, family, protein))[family]
+    mended = 1 + np.flatnonzero((np.diff(sequence) == 0) & (np.diff(whole) == 0) & (np.diff(family) != 0))
+    protein = lowest_connected(n, protein[mended - 1], protein[mended])[protein]
+    kept = np.delete(np.arange(n), mended)
+    family, protein = (np.searchsorted(kept, group[kept], "right") - 1 for group in (whole, protein))
+    bounds = np.delete(bounds, mended)
+    return Domains(
+        starts, bounds, np.searchsorted(bounds, starts), sequence[kept], family, protein, clan, columns
+    )
 
 
-def with_ancestors(members: Mapping[str, Member], keys: Iterable[str]) -> dict[str, Member]:
-    """What `columns` needs for some sequences, parents before their children."""
-    chosen: dict[str, Member] = {}
-    for start in keys:
-        path: list[str] = []
-        key: str | None = start
-        while key is not None and key not in chosen:
-            path.append(key)
-            key = members[key].parent(key)
-        chosen |= {step: members[step] for step in reversed(path)}
-    return chosen
+def _inseparable(sequence: np.ndarray, family: np.ndarray, protein: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Pairs of families that nearly always share a chain. Proteins count, so that mutants have no weight."""
+    n = len(family)
+    proteins, families = (incidence(sequence, group, (n, n)) for group in (protein, family))
+    met = (proteins.T @ families).tocoo()
+    pairs, shape = (family[met.row], met.col), (n, n)
+    always = (met.data == proteins.sum(axis=0)[met.row]).astype(np.int64)
+    lead = coo_array((1 + TOGETHER * always, pairs), shape).tocsr().tocoo()  # sums each pair's terms
+    clings = lead.data >= TOGETHER * np.bincount(family[protein == np.arange(n)], minlength=n)[lead.row]
+    one_way = incidence(lead.row[clings], lead.col[clings], shape)
+    return one_way.multiply(one_way.T).nonzero()
 
 
-def columns(members: Mapping[str, Member]) -> tuple[np.ndarray, dict[str, int]]:
-    """Numbers for all residues, equal where links align them, and where each sequence starts among them.
+def _strongest_tree(one: np.ndarray, two: np.ndarray, family: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of edges sorted strongest first, those that span each family, and their children, parents first."""
+    n = len(family)
+    roots = np.flatnonzero(family == np.arange(n))
+    # Node n is the parent of all roots, so that one walk reaches every family.
+    ends = np.concatenate([one, roots]), np.concatenate([two, np.full(len(roots), n)])
+    tree = minimum_spanning_tree(coo_array((np.arange(1.0, len(ends[0]) + 1), ends), (n + 1, n + 1))).tocoo()
+    order, parent = breadth_first_order(tree, n, directed=False)
+    edge_of = np.full(n + 1, len(one))
+    edge_of[np.where(parent[tree.row] == tree.col, tree.row, tree.col)] = tree.data - 1
+    children = order[edge_of[order] < len(one)].astype(np.int64)
+    return edge_of[children], children
 
-    A residue that its parent lacks gets a number of its own, so tails and loops still match in close kin.
-    """
-    numbers = np.arange(sum(member.length for member in members.values()))
-    starts: dict[str, int] = {}
-    start = 0
-    for key, member in members.items():
-        starts[key], start = start, start + member.length
-        if link := member.link:
-            for one, two, length in link.blocks.reshape(-1, 3).tolist():
-                ends = starts[link.sequence_id] + one, starts[link.homolog_id] + two
-                own, parent = ends if link.sequence_id == key else ends[::-1]
-                numbers[own : own + length] = numbers[parent : parent + length]
-    return numbers, starts
+
+@jit
+def _aligned_domains(
+    starts1: np.ndarray,
+    starts2: np.ndarray,
+    link_bounds: np.ndarray,
+    blocks: np.ndarray,
+    bounds: np.ndarray,
+    pairs: np.ndarray,
+) -> int:
+    """Fills `pairs` with (link, domain, domain, aligned residues), and counts them."""
+    last = -1
+    for link in range(len(starts1)):
+        one, two, is_new = last_at_most(bounds, starts1[link]), last_at_most(bounds, starts2[link]), True
+        for block in range(link_bounds[link], link_bounds[link + 1]):
+            here, there = starts1[link] + blocks[block, 0], starts2[link] + blocks[block, 1]
+            stop = here + blocks[block, 2]
+            while here < stop:
+                while bounds[one + 1] <= here:
+                    one, is_new = one + 1, True
+                while bounds[two + 1] <= there:
+                    two, is_new = two + 1, True
+                if is_new:
+                    last, is_new = last + 1, False
+                    pairs[last, 0], pairs[last, 1], pairs[last, 2], pairs[last, 3] = link, one, two, 0
+                step = min(stop - here, bounds[one + 1] - here, bounds[two + 1] - there)
+                pairs[last, 3] += step
+                here, there = here + step, there + step
+    return last + 1
+
+
+@jit
+def _copy_columns(
+    starts1: np.ndarray,
+    starts2: np.ndarray,
+    link_bounds: np.ndarray,
+    blocks: np.ndarray,
+    bounds: np.ndarray,
+    steps: np.ndarray,
+    columns: np.ndarray,
+) -> None:
+    """A step is (link, the child's side of it, child, parent)."""
+    for step in range(len(steps)):
+        link, side, child, parent = steps[step, 0], steps[step, 1], steps[step, 2], steps[step, 3]
+        for block in range(link_bounds[link], link_bounds[link + 1]):
+            here, there = starts1[link] + blocks[block, 0], starts2[link] + blocks[block, 1]
+            own, theirs = (there, here) if side else (here, there)
+            first = max(0, bounds[child] - own, bounds[parent] - theirs)
+            for at in range(
+                first, min(blocks[block, 2], bounds[child + 1] - own, bounds[parent + 1] - theirs)
+            ):
+                columns[own + at] = columns[theirs + at]

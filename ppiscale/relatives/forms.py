@@ -1,63 +1,62 @@
 """Crystal forms: entries with the same content, in the same lattice, with compatible symmetry."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
 import gemmi
 import numpy as np
+from scipy.spatial import KDTree
 
-from ppiscale.relatives.groups import Groups
+from ppiscale.relatives.groups import lowest_connected
 
 STEPS_PER_TOLERANCE = 5  # cells are rounded this finely, so that thousands of soaks are a few points
+# From Selling's six products (bc, ac, ab, ad, bd, cd) to the seven Voronoi vectors' squared lengths.
+SUMS = ("011100", "101010", "110001", "000111", "110110", "101101", "011011")
+VORONOI = np.array([[*map(int, row)] for row in SUMS])
 
 
-class Crystal(NamedTuple):
-    content: Hashable
-    space_group: str
-    cell: Sequence[float]
-
-
-def crystal_forms(crystals: Mapping[str, Crystal], tolerance: float) -> dict[str, str]:
-    """For each entry, the lowest entry of its form.
+def crystal_forms(
+    contents: np.ndarray, space_groups: Sequence[str], cells: np.ndarray, tolerance: float
+) -> np.ndarray:
+    """For each crystal, the first crystal of its form. `contents` are equal numbers for equal contents.
 
     Symmetry is compatible if the space groups are one in two settings, or if one has fewer operators:
     the same crystal is often refined in a subgroup.
     """
-    by_content: dict[Hashable, list[str]] = defaultdict(list)
-    for key, crystal in crystals.items():
-        by_content[crystal.content].append(key)
-    forms = Groups[str]()
-    for keys in by_content.values():
-        if len(keys) == 1:
-            continue
-        first_at: dict[tuple[int, ...], str] = {}
-        for key in keys:
-            forms.join(key, first_at.setdefault(_point(crystals[key], tolerance), key))
-        points, names = np.array(list(first_at)), list(first_at.values())
-        for place, point in enumerate(points[1:], 1):
-            apart = np.abs(points[:place] - point)
-            compatible = (apart[:, 0] == 0) | (apart[:, 1] != 0)
-            for other in np.flatnonzero(compatible & (apart[:, 2:].max(axis=1) <= STEPS_PER_TOLERANCE)):
-                forms.join(names[place], names[other])
-    return {key: forms[key] for key in crystals}
+    _, content, counts = np.unique(contents, return_inverse=True, return_counts=True)
+    shared = np.flatnonzero(counts[content] > 1)
+    if not len(shared):
+        return np.arange(len(contents))
+    chosen = cells[shared].tolist()
+    numbers, orders, centrings = zip(
+        *(
+            _symmetry(space_groups[crystal], round(cell[3]), round(cell[5]))
+            for crystal, cell in zip(shared.tolist(), chosen, strict=True)
+        ),
+        strict=True,
+    )
+    steps = np.log(lattice_lengths(chosen, centrings)) * (STEPS_PER_TOLERANCE / np.log1p(tolerance))
+    out_of_reach = content[shared] * (2 * STEPS_PER_TOLERANCE)
+    rows = np.column_stack([numbers, orders, out_of_reach, np.rint(steps)]).astype(np.int32)
+    _, first, point = np.unique(rows.view(f"V{rows.strides[0]}").ravel(), True, True)
+    points = rows[first]
+    one, two = KDTree(points[:, 2:]).query_pairs(STEPS_PER_TOLERANCE, np.inf, output_type="ndarray").T
+    compatible = (points[one, 0] == points[two, 0]) | (points[one, 1] != points[two, 1])
+    return lowest_connected(
+        len(contents),
+        np.concatenate([shared, shared[first[one[compatible]]]]),
+        shared[first[np.concatenate([point, two[compatible]])]],
+    )
 
 
-def lattice_lengths(cell: Sequence[float], centring: str) -> np.ndarray:
-    """The seven Voronoi vectors' lengths, sorted: equal in every setting, and continuous in the cell."""
-    reduced = gemmi.GruberVector(gemmi.UnitCell(*cell), centring).selling()
-    reduced.reduce()
-    bc, ac, ab, ad, bd, cd = reduced.parameters
-    faces = ab + ac + ad, ab + bc + bd, ac + bc + cd, ad + bd + cd
-    diagonals = ac + ad + bc + bd, ab + ad + bc + cd, ab + ac + bd + cd
-    return np.sort(np.sqrt(np.abs(faces + diagonals)))
-
-
-def _point(crystal: Crystal, tolerance: float) -> tuple[int, ...]:
-    number, order, centring = _symmetry(crystal.space_group, round(crystal.cell[3]), round(crystal.cell[5]))
-    steps = np.log(lattice_lengths(crystal.cell, centring)) * (STEPS_PER_TOLERANCE / np.log1p(tolerance))
-    return number, order, *np.rint(steps).astype(int).tolist()
+def lattice_lengths(cells: Sequence[Sequence[float]], centrings: Sequence[str]) -> np.ndarray:
+    """Each cell's seven Voronoi vectors' lengths, sorted: equal in every setting, and continuous."""
+    products = []
+    for cell, centring in zip(cells, centrings, strict=True):
+        reduced = gemmi.GruberVector(gemmi.UnitCell(*cell), centring).selling()
+        reduced.reduce()
+        products.append(reduced.parameters)
+    return np.sort(np.sqrt(np.abs(np.array(products) @ VORONOI.T)))
 
 
 @cache

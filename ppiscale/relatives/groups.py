@@ -1,23 +1,16 @@
-"""Connected groups, each named by its lowest member."""
+"""Connected groups, each named by its lowest member, and sparse tables of what holds what."""
 
-from typing import TypeVar
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+from scipy.sparse.csgraph import connected_components
 
-Member = TypeVar("Member", str, int)
+
+def lowest_connected(n: int, one: np.ndarray, two: np.ndarray) -> np.ndarray:
+    """For each of n members, the lowest member that the pairs (one, two) connect it with."""
+    _, labels = connected_components(coo_array((np.ones(len(one), bool), (one, two)), (n, n)), directed=False)
+    return np.unique(labels, return_index=True)[1][labels]
 
 
-class Groups[Member: (str, int)]:
-    def __init__(self) -> None:
-        self._lower: dict[Member, Member] = {}
-
-    def __getitem__(self, member: Member) -> Member:
-        while (lower := self._lower.get(member)) is not None:
-            self._lower[member] = self._lower.get(lower, lower)
-            member = lower
-        return member
-
-    def join(self, one: Member, two: Member) -> bool:
-        """Whether they were apart until now."""
-        low, high = sorted((self[one], self[two]))
-        if low != high:
-            self._lower[high] = low
-        return low != high
+def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> csr_array:
+    """Ones at these places, however often each is given."""
+    return csr_array((np.ones(len(rows), np.int32), (rows, columns)), shape).sign()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class RelativesParameters:
     enabled: bool = True
-    min_identity: float = 0.3  # over the aligned residues, for two sequences to be homologs
-    min_coverage: float = 0.6  # the aligned share of the longer sequence
+    min_identity: float = 0.2  # over the aligned residues, for two sequences to be homologs
+    min_coverage: float = 0.5  # the aligned share of the longer of two domains
     protein_identity: float = 0.9  # from here up, two sequences are the same protein
     cell_tolerance: float = 0.05  # relative difference between the lattice vectors of one crystal form
     min_overlap: float = 0.2  # Jaccard index of two interfaces' aligned residue contacts

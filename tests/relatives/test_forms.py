@@ -4,16 +4,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ppiscale.relatives.clusters import Sighting, cluster_interfaces, tally
-from ppiscale.relatives.forms import Crystal, crystal_forms, lattice_lengths
+from ppiscale.relatives.clusters import BEYOND_CHANCE, cluster_interfaces
+from ppiscale.relatives.forms import crystal_forms, lattice_lengths
 
 BOX = (50.0, 60.0, 70.0, 90.0, 90.0, 90.0)
 
 
 def n_forms(*crystals):
-    return len(
-        set(crystal_forms({str(n): Crystal(*crystal) for n, crystal in enumerate(crystals)}, 0.05).values())
-    )
+    contents, groups, cells = zip(*crystals, strict=True)
+    return len(set(crystal_forms(np.array(contents), groups, np.array(cells, float), 0.05).tolist()))
+
+
+def clusters(interfaces, min_overlap):
+    """Each interface is a list of contacts, as numbers."""
+    sizes = np.array([len(contacts) for contacts in interfaces])
+    keys = np.concatenate(interfaces).astype(np.int64) + 1
+    return cluster_interfaces(keys, np.cumsum(sizes) - sizes, sizes, sizes * 0, min_overlap).tolist()
 
 
 def in_basis(cell, change):
@@ -30,7 +36,8 @@ def test_lattice_lengths_are_the_same_in_any_basis(seed):
     for _ in range(3):
         one, two = rng.permutation(3)[:2]
         change[one] += rng.choice([-1, 1]) * change[two]
-    assert lattice_lengths(in_basis(cell, change), "P") == pytest.approx(lattice_lengths(cell, "P"))
+    changed, original = lattice_lengths([in_basis(cell, change), cell], "PP")
+    assert changed == pytest.approx(original)
 
 
 def test_soaks_are_one_form(rng):
@@ -63,28 +70,34 @@ def test_other_content_symmetry_or_cell_is_another_form(other):
 @given(st.integers(0, 10**6))
 def test_clusters_of_small_interfaces_equal_a_comparison_of_all_pairs(seed):
     rng = np.random.default_rng(seed)
-    interfaces = [rng.integers(0, 6, (2, rng.integers(0, 10))) for _ in range(30)]
-    sets = [{frozenset(pair) for pair in contacts.T.tolist()} for contacts in interfaces]
-    sizes = np.array([contacts.shape[1] for contacts in interfaces])
+    interfaces = [rng.integers(1, 40, rng.integers(0, 10)) for _ in range(30)]
+    sets = [set(contacts.tolist()) for contacts in interfaces]
     expected = {}
-    for one in sorted(range(30), key=lambda number: -sizes[number]):
+    for one in sorted(range(30), key=lambda number: -len(interfaces[number])):
         overlaps = {
-            two: len(sets[one] & sets[two]) / (len(sets[one] | sets[two]) or 1)
-            for two in sorted(set(expected.values()))
+            two: overlap
+            for two in dict.fromkeys(expected.values())
+            if (shared := len(sets[one] & sets[two]))
+            and (overlap := shared / len(sets[one] | sets[two])) >= 0.3 / (1 + (shared >= BEYOND_CHANCE))
         }
-        best = max(overlaps, key=overlaps.get, default=None)
-        expected[one] = best if overlaps.get(best, 0) >= 0.3 else one
-    found = cluster_interfaces(*np.concatenate(interfaces, axis=1), sizes, 0.3)
-    assert dict(enumerate(found.tolist())) == expected
+        expected[one] = max(overlaps, key=overlaps.get, default=one)
+    assert dict(enumerate(clusters(interfaces, 0.3))) == expected
 
 
 def test_an_interface_that_matches_two_exemplars_joins_their_clusters():
     spans = [np.arange(0, 50), np.arange(45, 95), np.arange(25, 70), np.arange(200, 240)]
-    columns, sizes = np.concatenate(spans), np.array([len(span) for span in spans])
-    assert cluster_interfaces(columns, columns + 1000, sizes, 0.2).tolist() == [0, 0, 0, 3]
+    assert clusters(spans, 0.2) == [0, 0, 0, 3]
 
 
-def test_a_form_annotates_by_the_majority_of_its_entries():
-    rows = [("a", "x", True), ("a", "x", False), ("b", "x", True), ("c", "x", False), ("d", "x", None)]
-    rows += [("e", "y", True), ("f", "y", False), ("g", None, True)]
-    assert tally([Sighting(key, 1, form, vote) for key, form, vote in rows]) == {1: {"x": True, "y": False}}
+def test_many_shared_contacts_need_half_the_overlap():
+    assert clusters([np.arange(0, 40), np.arange(30, 70), np.arange(100, 104), np.arange(103, 107)], 0.2) == [
+        0,
+        0,
+        2,
+        3,
+    ]
+
+
+def test_a_large_exemplar_is_found_behind_thousands_of_small_ones(rng):
+    crowd = [np.append(rng.integers(0, 80, 2), rng.integers(100, 10**9, 60)) for _ in range(3000)]
+    assert clusters([np.arange(80), *crowd, np.arange(50)], 0.4)[-1] == 0

@@ -52,8 +52,8 @@ def disguised(source, path):
 
 def test_recurring_dimers_are_consistent_with_the_labels(store, shared):
     found = figures(store, shared / "labels")
-    assert found["recurring_biological"] >= 0.95 * found["recurring"] > 100
-    assert found["with_relative_recurring"] >= 0.6 * found["with_relative"] > 100
+    assert found["recurring_biological"] >= 0.98 * found["recurring"] > 100
+    assert found["with_relative_recurring"] >= 0.85 * found["with_relative"] > 100
     assert found["right_added"] + found["false_removed"] >= found["false_added"] + found["right_removed"]
 
 
@@ -64,6 +64,12 @@ def test_known_families_share_a_dimer(store, pdb_id, n_forms):
     sql = f"""SELECT max(n_annotating_forms) FROM family_interfaces
         WHERE family_id IN (SELECT family_id FROM family_entries WHERE entry_id = pdb_id('{pdb_id}'))"""
     assert select(store, sql)[0][0] >= n_forms
+
+
+def test_c1s_with_and_without_its_third_domain_and_its_homolog_share_a_dimer(store):
+    sql = """SELECT count(*), count(DISTINCT cluster_id) FROM interface_support
+        WHERE interface_id = 1 AND entry_id IN (pdb_id('1nzi'), pdb_id('4lmf'), pdb_id('5ckn'))"""
+    assert select(store, sql) == [(3, 1)]
 
 
 def test_every_interface_has_one_row(store):

@@ -9,6 +9,6 @@ from ppiscale.store.declare import Table
 
 
 def evidence_queries(further: Mapping[Table, Path]) -> dict[Table, str]:
-    """Each table's query. They may read `unfinished`, the entries of the families that failed."""
+    """Each table's query."""
     files = {INTERFACE_SUPPORT: SQL / "interface_support.sql", **further}
     return {table: read_sql(path) for table, path in files.items()}

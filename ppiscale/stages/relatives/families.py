@@ -1,200 +1,201 @@
-"""One family's work: gather its entries, cluster their interfaces, and count crystal forms."""
+"""From links to rows: the domains, each entry's families and crystal form, and the interface clusters."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import groupby
-from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ppiscale.relatives.clusters import Sighting, cluster_interfaces, tally
-from ppiscale.relatives.families import Member, columns, with_ancestors
-from ppiscale.relatives.forms import Crystal, crystal_forms
+from ppiscale.relatives.clusters import aligned_contacts, cluster_interfaces
+from ppiscale.relatives.counts import Sightings, count_forms
+from ppiscale.relatives.families import Domains, find_domains
+from ppiscale.relatives.forms import crystal_forms
 from ppiscale.relatives.parameters import RelativesParameters
-from ppiscale.stages.relatives.tables import FAMILY_ENTRIES, FAMILY_INTERFACES, OTHER_FORMS
-from ppiscale.store.declare import TableRows
+from ppiscale.stages.relatives.sequences import Query, as_links, numbers_of
+from ppiscale.stages.relatives.tables import FAMILY_ENTRIES, FAMILY_INTERFACES, SEQUENCE_DOMAINS, SQL
+from ppiscale.store.catalogue import read_sql
+from ppiscale.store.declare import TEXT, Table
 
-COUNTS = (
-    "n_crystal_forms",
-    "n_related_forms",
-    "n_annotating_forms",
-    *(column.name for column in OTHER_FORMS),
-)
+ENTRIES_PER_QUERY = 40_000
 
 ENTRIES_SQL = """
-    SELECT entry_id, sequence_ids, space_group, cell, annotated_as
+    SELECT entry_id, space_group, cell, annotated_as
     FROM entries
-    JOIN (SELECT entry_id, list(DISTINCT sequence_id) AS sequence_ids FROM chains GROUP BY 1) USING (entry_id)
     LEFT JOIN (
-        SELECT entry_id, string_agg(DISTINCT words, ', ' ORDER BY words) AS annotated_as
-        FROM (SELECT entry_id, stoichiometry || ' (' || symmetry || ')' AS words FROM assemblies)
+        SELECT entry_id, string_agg(words, ', ' ORDER BY words) AS annotated_as
+        FROM (SELECT DISTINCT entry_id, stoichiometry || ' (' || symmetry || ')' AS words FROM assemblies)
         GROUP BY 1
     ) USING (entry_id)"""
 
-TYPES_SQL = """
-    WITH sides AS (
-        SELECT entry_id, chain, min(sequence_id) AS sequence_id FROM chains GROUP BY ALL
-    ), claimed AS (
-        SELECT entry_id, flatten(list(interface_ids)) AS ids FROM assemblies WHERE problem IS NULL GROUP BY 1
-    ), types AS (
-        SELECT entry_id, type_id,
-            arg_min(chain1, interface_id) AS chain1, arg_min(chain2, interface_id) AS chain2,
-            bool_or(in_lattice) AS in_lattice, bool_or(list_contains(ids, interface_id)) AS annotated
-        FROM interfaces LEFT JOIN claimed USING (entry_id)
-        GROUP BY entry_id, type_id
-    )
-    SELECT least(kin1.family_id, kin2.family_id) AS owner, types.entry_id, type_id,
-        one.sequence_id AS sequence1, two.sequence_id AS sequence2, in_lattice, annotated,
-        positions1, positions2
-    FROM types
-    JOIN sides one ON one.entry_id = types.entry_id AND one.chain = chain1
-    JOIN sides two ON two.entry_id = types.entry_id AND two.chain = chain2
-    JOIN kin kin1 ON kin1.sequence_id = one.sequence_id
-    JOIN kin kin2 ON kin2.sequence_id = two.sequence_id
-    JOIN interface_contacts contacts ON contacts.entry_id = types.entry_id AND interface_id = type_id
-    WHERE owner IN (FROM sought)"""
-
-
-class Entry(NamedTuple):
-    families: frozenset[str]
-    proteins: frozenset[str]
-    crystal: Crystal | None
-    annotated_as: str | None
-
 
 @dataclass(frozen=True)
-class Family:
-    """A family's entries, and those of their interface types in which it is the lower of the two families."""
+class Families:
+    """The domains of some sequences, with the names that the tables give them."""
 
-    entries: dict[str, Entry]
-    proteins: list[list[str]]  # each entry's in this family
-    members: dict[str, Member]
-    types: list[tuple[str, int, str, str, bool, bool | None]]  # the middle columns of TYPES_SQL
-    sizes: np.ndarray
-    positions: tuple[np.ndarray, np.ndarray]
+    sequence_ids: pa.Array
+    domains: Domains
+    names: pa.Array
 
+    @classmethod
+    def of(cls, lengths: Mapping[str, int], links: pa.Table, parameters: RelativesParameters) -> Families:
+        keys = sorted(lengths)
+        ids, sizes = pa.array(keys, TEXT), np.array([lengths[key] for key in keys], np.int64)
+        domains = find_domains(sizes, as_links(links, ids), parameters)
+        first = domains.bounds[:-1] - domains.starts[domains.sequence] + 1
+        suffix = pa.array(first, mask=first == 1).cast(TEXT)
+        names = pc.binary_join_element_wise(ids.take(domains.sequence), suffix, ":", null_handling="skip")
+        return cls(ids, domains, names)
 
-def load_families(
-    query: Callable[[str, Mapping[str, pa.Table]], pa.Table],
-    keys: Collection[str],
-    members: Mapping[str, Member],
-) -> dict[str, Family]:
-    """`query(sql, given)` must see every entry of these families."""
-    entries: dict[str, dict[str, Entry]] = {key: {} for key in keys}
-    own_proteins: dict[str, list[list[str]]] = {key: [] for key in keys}
-    kin: dict[str, str] = {}
-    for row in query(ENTRIES_SQL, {}).sort_by("entry_id").to_pylist():
-        proteins = defaultdict(set)
-        for key in row["sequence_ids"]:
-            if member := members.get(key):
-                kin[key] = member.family_id
-                proteins[member.family_id].add(member.protein_id)
-        content = frozenset(proteins)
-        crystal = row["space_group"] and Crystal(content, row["space_group"], row["cell"])
-        entry = Entry(content, frozenset().union(*proteins.values()), crystal, row["annotated_as"])
-        for key in content & entries.keys():
-            own_proteins[key].append(sorted(proteins[key]))
-            entries[key][row["entry_id"]] = entry
-
-    given = {"kin": text_table(sequence_id=kin, family_id=kin.values()), "sought": text_table(family_id=keys)}
-    rows = query(TYPES_SQL, given).sort_by([(name, "ascending") for name in ("owner", "entry_id", "type_id")])
-    one, two = rows["positions1"].combine_chunks(), rows["positions2"].combine_chunks()
-    offsets, positions1, positions2 = np.array(one.offsets), np.array(one.values), np.array(two.values)
-    types = list(zip(*(column.to_pylist() for column in rows.columns[1:-2]), strict=True))
-    spans, stop = dict.fromkeys(keys, (0, 0)), 0
-    for key, group in groupby(rows["owner"].to_pylist()):
-        spans[key] = stop, (stop := stop + sum(1 for _ in group))
-
-    def family(key: str) -> Family:
-        start, stop = spans[key]
-        contacts = slice(offsets[start], offsets[stop])
-        return Family(
-            entries[key],
-            own_proteins[key],
-            with_ancestors(members, (side for row in types[start:stop] for side in row[2:4])),
-            types[start:stop],
-            np.diff(offsets[start : stop + 1]).astype(np.int64),
-            (positions1[contacts], positions2[contacts]),
+    def domain_rows(self) -> pa.Table:
+        domains = self.domains
+        start = domains.starts[domains.sequence]
+        return _typed(
+            SEQUENCE_DOMAINS,
+            sequence_id=self.sequence_ids.take(domains.sequence),
+            first_position=domains.bounds[:-1] - start + 1,
+            last_position=domains.bounds[1:] - start,
+            family_id=self.names.take(domains.family),
+            protein_id=self.names.take(domains.protein),
         )
 
-    return {key: family(key) for key in keys}
 
+def family_rows(
+    query: Query,
+    entry_ids: Sequence[str],
+    families: Families,
+    parameters: RelativesParameters,
+    main_family: np.ndarray | None = None,
+) -> dict[Table, pa.Table]:
+    """`family_entries` and `family_interfaces` for these sorted entries, which `query(sql, entries)` reads.
 
-def family_rows(family: Family, parameters: RelativesParameters) -> TableRows:
-    crystals = {key: entry.crystal for key, entry in family.entries.items() if entry.crystal}
-    forms = crystal_forms(crystals, parameters.cell_tolerance)
+    A crystal's content is the `main_family` of each of its sequences, by default that of the longest domain.
+    """
+    if not entry_ids or not len(families.sequence_ids):
+        return {table: table.schema.empty_table() for table in (FAMILY_ENTRIES, FAMILY_INTERFACES)}
+    ids = pa.array(entry_ids, TEXT)
+    batches = [
+        entry_ids[start : start + ENTRIES_PER_QUERY] for start in range(0, len(ids), ENTRIES_PER_QUERY)
+    ]
+    entries = pa.concat_tables(query(ENTRIES_SQL, batch) for batch in batches).sort_by("entry_id")
+    chains = pa.concat_tables(query("SELECT entry_id, sequence_id FROM chains", batch) for batch in batches)
+    entry, sequence = numbers_of(chains[0], ids), numbers_of(chains[1], families.sequence_ids)
+    held = _distinct_pairs(entry[sequence >= 0], sequence[sequence >= 0])
+    kinds = families.domains.main_family() if main_family is None else main_family
+    forms = _forms(entries, _distinct_pairs(held[:, 0], kinds[held[:, 1]]), parameters.cell_tolerance)
+    seen, type_ids = _sightings(query, batches, ids, families, parameters.min_overlap)
     return {
-        FAMILY_ENTRIES.name: {
-            "entry_id": list(family.entries),
-            "protein_ids": family.proteins,
-            "crystal_form": [forms.get(key) for key in family.entries],
-            "annotated_as": [entry.annotated_as for entry in family.entries.values()],
-        },
-        FAMILY_INTERFACES.name: _interface_rows(family, forms, parameters.min_overlap)
-        if family.types
-        else {},
+        FAMILY_ENTRIES: _entry_rows(entries, held, forms, families),
+        FAMILY_INTERFACES: _interface_rows(ids, seen, type_ids, forms, held, families),
     }
 
 
-def warm_up() -> None:
-    one = np.ones(1, np.int64)
-    cluster_interfaces(one, one, one, 0.5)
+def _forms(entries: pa.Table, kinds: np.ndarray, tolerance: float) -> np.ndarray:
+    """For each entry, the first entry of its crystal form, or -1. `kinds` are (entry, content) pairs."""
+    contents = np.zeros(len(entries), np.uint64)
+    tokens = np.random.default_rng(0).integers(2**64, size=kinds[:, 1].max(initial=0) + 1, dtype=np.uint64)
+    np.add.at(contents, kinds[:, 0], tokens[kinds[:, 1]])  # a sum of random numbers stands for a set
+    crystals = np.flatnonzero(np.asarray(entries["space_group"].is_valid()) & (contents != 0))
+    cells = np.asarray(pc.list_flatten(entries["cell"].take(crystals))).reshape(-1, 6)
+    space_groups = entries["space_group"].take(crystals).to_pylist()
+    forms = np.full(len(entries), -1)
+    forms[crystals] = crystals[crystal_forms(contents[crystals], space_groups, cells, tolerance)]
+    return forms
 
 
-def _interface_rows(family: Family, forms: dict[str, str], min_overlap: float) -> dict[str, Any]:
-    entry_ids, type_ids, sequences1, sequences2, in_lattice, annotated = zip(*family.types, strict=True)
-    numbers, starts = columns(family.members)
-    columns1, columns2 = (
-        numbers[np.repeat([starts[key] - 1 for key in sequences], family.sizes) + positions]
-        for sequences, positions in zip((sequences1, sequences2), family.positions, strict=True)
+def _sightings(
+    query: Query, batches: Sequence[Sequence[str]], ids: pa.Array, families: Families, min_overlap: float
+) -> tuple[Sightings, np.ndarray]:
+    """The interface types that can be compared, sorted by entry and clustered, and their `type_id`."""
+    keys, pieces, sql = [], [], read_sql(SQL / "interface_types.sql")
+    for batch in batches:
+        rows = query(sql, batch)
+        sequences = np.column_stack([numbers_of(rows[f"sequence{n}"], families.sequence_ids) for n in (1, 2)])
+        one, two = rows["positions1"].combine_chunks(), rows["positions2"].combine_chunks()
+        positions = np.array(one.offsets), np.array(one.values), np.array(two.values)
+        contacts = aligned_contacts(families.domains, sequences, *positions)
+        keys.append(contacts.keys)
+        plain = (np.asarray(rows[name], np.int64) for name in ("type_id", "in_lattice", "vote"))
+        pieces.append((numbers_of(rows["entry_id"], ids), *plain, contacts.sizes, contacts.sides))
+    entry, type_id, in_lattice, vote, sizes, sides = map(np.concatenate, zip(*pieces, strict=True))
+    order = np.argsort(entry << 32 | type_id)
+    order = order[sizes[order] > 0]
+    sides, firsts = sides[order], (np.cumsum(sizes) - sizes)[order]
+    clans = np.where(sides < 0, 0, families.domains.clan[families.domains.sequence[sides]] + 1)
+    groups = np.minimum(*clans.T) << 32 | np.maximum(*clans.T)
+    cluster = cluster_interfaces(_joined(keys), firsts, sizes[order], groups, min_overlap)
+    return Sightings(entry[order], cluster, sides, in_lattice[order] > 0, vote[order]), type_id[order]
+
+
+def _joined(pieces: list[np.ndarray]) -> np.ndarray:
+    """Empties the list as it goes, so that the contacts are never in memory twice."""
+    whole = np.empty(stop := sum(map(len, pieces)), np.int64)
+    while pieces:
+        piece = pieces.pop()
+        whole[stop - len(piece) : stop], stop = piece, stop - len(piece)
+    return whole
+
+
+def _entry_rows(entries: pa.Table, held: np.ndarray, forms: np.ndarray, families: Families) -> pa.Table:
+    domains = families.domains
+    counts = np.diff(domains.first_domain)[held[:, 1]]
+    domain = np.arange(counts.sum()) + np.repeat(
+        domains.first_domain[held[:, 1] + 1] - counts.cumsum(), counts
     )
-    exemplars = cluster_interfaces(columns1, columns2, family.sizes, float(min_overlap)).tolist()
-    seen_in = [forms.get(key) if counts else None for key, counts in zip(entry_ids, in_lattice, strict=True)]
-    showing = tally(list(map(Sighting, entry_ids, exemplars, seen_in, annotated, strict=False)))
-    n_annotating = {cluster: sum(votes.values()) for cluster, votes in showing.items()}
-    with_family, with_protein = defaultdict(set), defaultdict(set)
-    for key, form in forms.items():
-        for family_id in family.entries[key].families:
-            with_family[family_id].add(form)
-        for protein_id in family.entries[key].proteins:
-            with_protein[protein_id].add(form)
-
-    @cache
-    def related(one: str, two: str) -> int:
-        return len(with_family[one] & with_family[two])
-
-    @cache
-    def identical(one: str, two: str) -> int:
-        return len(with_protein[one] & with_protein[two])
-
-    def counts(entry_id: str, cluster: int, sequence1: str, sequence2: str) -> tuple[int | None, ...]:
-        one, two = family.members[sequence1], family.members[sequence2]
-        if not (n_related := related(one.family_id, two.family_id)):
-            return (None,) * len(COUNTS)
-        votes, own = showing.get(cluster, {}), forms.get(entry_id, "")
-        annotating = n_annotating.get(cluster, 0)
-        return (
-            len(votes),
-            n_related,
-            annotating,
-            n_related - bool(own),
-            len(votes) - (own in votes),
-            annotating - votes.get(own, False),
-            identical(one.protein_id, two.protein_id) - bool(own),
-        )
-
-    counted = zip(*map(counts, entry_ids, exemplars, sequences1, sequences2, strict=False), strict=True)
-    return {
-        "entry_id": entry_ids,
-        "type_id": type_ids,
-        "cluster_id": [f"{entry_ids[exemplar]}:{type_ids[exemplar]}" for exemplar in exemplars],
-        "annotated": annotated,
-        **dict(zip(COUNTS, counted, strict=True)),
-    }
+    entry, protein = _distinct_pairs(np.repeat(held[:, 0], counts), domains.protein[domain]).T
+    keys = domains.family[protein] << 32 | entry
+    order = np.argsort(keys, kind="stable")
+    keys, offsets = np.unique(keys[order], return_index=True)
+    entry = keys & 0xFFFFFFFF
+    return _typed(
+        FAMILY_ENTRIES,
+        family_id=families.names.take(keys >> 32),
+        entry_id=entries["entry_id"].take(entry),
+        protein_ids=pa.ListArray.from_arrays(
+            np.append(offsets, len(order)), families.names.take(protein[order])
+        ),
+        crystal_form=entries["entry_id"].take(pa.array(forms[entry], mask=forms[entry] < 0)),
+        annotated_as=entries["annotated_as"].take(entry),
+    )
 
 
-def text_table(**columns: Collection[str]) -> pa.Table:
-    return pa.table({name: pa.array(list(values), pa.string()) for name, values in columns.items()})
+def _interface_rows(
+    ids: pa.Array,
+    seen: Sightings,
+    type_ids: np.ndarray,
+    forms: np.ndarray,
+    held: np.ndarray,
+    families: Families,
+) -> pa.Table:
+    counts = count_forms(seen, forms, held, families.domains)
+    family, is_peptide = families.domains.family[seen.sides], seen.sides < 0
+    unknown = is_peptide.any(axis=1) | (counts["n_related_forms"] == 0)
+    owner = np.where(is_peptide, len(families.names), family).min(axis=1)
+    order = np.argsort(owner, kind="stable")
+    cluster, unknown = seen.cluster[order], unknown[order]
+    exemplar = ids.take(seen.entry[cluster]), pa.array(type_ids[cluster]).cast(TEXT)
+    return _typed(
+        FAMILY_INTERFACES,
+        family_id=families.names.take(owner[order]),
+        entry_id=ids.take(seen.entry[order]),
+        type_id=type_ids[order],
+        cluster_id=pc.binary_join_element_wise(*exemplar, ":"),
+        annotated=pa.array(seen.vote[order] > 0, mask=seen.vote[order] == 0),
+        **{name: pa.array(values[order], mask=unknown) for name, values in counts.items()},
+        **{
+            f"family_id{side + 1}": families.names.take(
+                pa.array(family[order, side], mask=is_peptide[order, side])
+            )
+            for side in range(2)
+        },
+    )
+
+
+def _distinct_pairs(one: np.ndarray, two: np.ndarray) -> np.ndarray:
+    keys = np.sort(one << 32 | two)
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+
+
+def _typed(table: Table, **columns: object) -> pa.Table:
+    return pa.table(columns).select(table.schema.names).cast(table.schema)

@@ -2,18 +2,34 @@
 
 from pathlib import Path
 
-from ppiscale.stages.geometry.tables.columns import INTERFACE_ID, SEQUENCE_ID, TYPE_ID
+from ppiscale.stages.geometry.tables.columns import CHAIN, INTERFACE_ID, SEQUENCE_ID, TYPE_ID
 from ppiscale.store.declare import BOOL, ENTRY_ID, FLOAT, INT, INTS, TEXT, TEXTS, Column, Table, View
 
 SQL = Path(__file__).parent / "sql"
 
-FAMILY_ID = Column("family_id", TEXT, "The sequence family, named by its lowest `sequence_id`.")
+FAMILY_ID = Column(
+    "family_id",
+    TEXT,
+    "A family of domains, named by its first: `sequence_id`, or `sequence_id:first_position`.",
+)
+DOMAIN = (
+    Column("first_position", INT, "The domain's first 1-based place in the sequence."),
+    Column("last_position", INT, "Its last."),
+    FAMILY_ID,
+    Column("protein_id", TEXT, "Equal for this domain in constructs and mutants of one protein."),
+)
+SIDES = (
+    Column(
+        "family_id1", TEXT, "The family of the domain that makes most contacts on side 1; NULL for a peptide."
+    ),
+    Column("family_id2", TEXT, "The same for side 2."),
+)
 CRYSTAL_FORM = Column("crystal_form", TEXT, "Named by its lowest `entry_id`; NULL without a lattice.")
 ANNOTATED_AS = Column("annotated_as", TEXT, "Its deposited assemblies, as in `A2 (C2)`; NULL without any.")
 SUPPORT = (
     Column("cluster_id", TEXT, "Equal for one interface across entries: `entry_id:type_id` of its exemplar."),
     Column("n_crystal_forms", INT, "Crystal forms that show it, the entry's own included."),
-    Column("n_related_forms", INT, "Crystal forms that hold the families of both sides, and so could."),
+    Column("n_related_forms", INT, "Crystal forms that hold the touching domains' families, and so could."),
     Column("n_annotating_forms", INT, "Forms that show it and where most entries have it in an assembly."),
     Column("annotated", BOOL, "An assembly of this entry has its type; NULL without assemblies."),
 )
@@ -26,7 +42,7 @@ OTHER_FORMS = (
 
 SEQUENCE_CANDIDATES = Table(
     "sequence_candidates",
-    "sequence that is no near copy of another, with the likeliest homologs among the longer ones",
+    "sequence, with its likeliest homologs among the longer ones",
     (
         SEQUENCE_ID,
         Column("candidate_ids", TEXTS, "Their `sequence_id`, the best first."),
@@ -36,7 +52,7 @@ SEQUENCE_CANDIDATES = Table(
 
 SEQUENCE_LINKS = Table(
     "sequence_links",
-    "candidate that an alignment confirms as a homolog",
+    "candidate that an alignment confirms as a homolog, in whole or in part",
     (
         SEQUENCE_ID,
         Column("homolog_id", TEXT, "The homolog's `sequence_id`."),
@@ -45,13 +61,15 @@ SEQUENCE_LINKS = Table(
     ),
 )
 
+SEQUENCE_DOMAINS = Table("sequence_domains", "domain of a sequence", (SEQUENCE_ID, *DOMAIN))
+
 FAMILY_ENTRIES = Table(
     "family_entries",
-    "sequence family and entry that holds it",
+    "family and entry that holds it",
     (
         FAMILY_ID,
         ENTRY_ID,
-        Column("protein_ids", TEXTS, "Its proteins of the family, each named by its lowest `sequence_id`."),
+        Column("protein_ids", TEXTS, "The `protein_id` of its domains of the family."),
         CRYSTAL_FORM,
         ANNOTATED_AS,
     ),
@@ -60,7 +78,7 @@ FAMILY_ENTRIES = Table(
 FAMILY_INTERFACES = Table(
     "family_interfaces",
     "interface type, under the lower `family_id` of its two sides",
-    (FAMILY_ID, ENTRY_ID, TYPE_ID, *SUPPORT, *OTHER_FORMS),
+    (FAMILY_ID, ENTRY_ID, TYPE_ID, *SUPPORT, *OTHER_FORMS, *SIDES),
 )
 
 INTERFACE_SUPPORT = Table(
@@ -80,9 +98,17 @@ INTERFACE_SUPPORT = Table(
 RELATIVES_TABLES = (
     SEQUENCE_CANDIDATES,
     SEQUENCE_LINKS,
+    SEQUENCE_DOMAINS,
     FAMILY_ENTRIES,
     FAMILY_INTERFACES,
     INTERFACE_SUPPORT,
+)
+
+CHAIN_FAMILIES = View(
+    "chain_families",
+    "domain of a chain; a peptide has one row, without a family",
+    (ENTRY_ID, CHAIN, SEQUENCE_ID, *DOMAIN),
+    SQL,
 )
 
 RELATIVES = View(

@@ -11,7 +11,7 @@ shared AS (
         list_sort(list(DISTINCT own.type_id)) AS shared_type_ids,
         list_sort(list(DISTINCT own.type_id) FILTER (other.annotated)) AS annotated_type_ids
     FROM family_interfaces own
-    JOIN family_interfaces other USING (family_id, cluster_id)
+    JOIN family_interfaces other USING (cluster_id)
     GROUP BY ALL
 )
 SELECT pairs.*, title, space_group,
