@@ -7,7 +7,7 @@ is then a Gabriel edge, hence a Delaunay edge, so the paper's Voronoi condition 
 import numpy as np
 
 from ppiscale.interfaces.pairs import Side
-from ppiscale.jit import jit
+from ppiscale.jit import in_place, jit
 
 MIN_LOCAL_CONTACTS = 3
 
@@ -28,17 +28,23 @@ def beta_contacts(
         )
         is_contact[pair] = offset[pair, 0] ** 2 + offset[pair, 1] ** 2 + offset[pair, 2] ** 2 < limit * limit
     squared_cosine = np.cos(np.radians(beta_angle)) ** 2
-    _drop_interrupted(second.start, second.pairs, offset, squared_cosine, is_contact)
-    _drop_interrupted(first.start, first.pairs, offset, squared_cosine, is_contact)
+    scratch = np.empty((4, max(len(first.slot), len(second.slot))))
+    for which in range(2):
+        side = first if which else second
+        _drop_interrupted(side.start, side.pairs, offset, squared_cosine, is_contact, scratch)
     return is_contact
 
 
-@jit
+@in_place
 def _drop_interrupted(
-    start: np.ndarray, pairs: np.ndarray, offset: np.ndarray, squared_cosine: float, is_contact: np.ndarray
+    start: np.ndarray,
+    pairs: np.ndarray,
+    offset: np.ndarray,
+    squared_cosine: float,
+    is_contact: np.ndarray,
+    scratch: np.ndarray,
 ) -> None:
-    room = np.diff(start).max()
-    xs, ys, zs, squares = np.empty(room), np.empty(room), np.empty(room), np.empty(room)
+    xs, ys, zs, squares = scratch[0], scratch[1], scratch[2], scratch[3]
     for member in range(len(start) - 1):
         own = pairs[start[member] : start[member + 1]]
         for k in range(len(own)):

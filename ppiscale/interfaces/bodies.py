@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppiscale.jit import inline, jit
+from ppiscale.jit import in_place, inline, jit
 
 # A stray atom far away must not blow up the grid, so cells grow instead.
 MAX_CELLS_PER_AXIS = 100
@@ -38,15 +38,37 @@ class Placed(NamedTuple):
     transform: np.ndarray  # (pairs, 4, 4), moves the second body in the file's coordinates
 
 
-@jit
 def make_bodies(xyz: np.ndarray, members: np.ndarray, first_slot: np.ndarray, reach: float) -> Bodies:
     """Body k holds the atoms `members[first_slot[k]:first_slot[k + 1]]`."""
     n = len(first_slot) - 1
-    frame, centre, extent = np.zeros((n, 4, 4)), np.zeros((n, 3)), np.zeros(n)
-    corner, cell_size, shape = np.zeros((n, 3)), np.zeros(n), np.zeros((n, 3), np.int64)
-    first_cell = np.zeros(n + 1, np.int64)
+    frames = np.zeros((n, 4, 4)), np.zeros((n, 3)), np.zeros(n)
+    grids = np.zeros((n, 3)), np.zeros(n), np.zeros((n, 3), np.int64), np.zeros(n + 1, np.int64)
     local, cell = np.empty((3, len(members))), np.empty(len(members), np.int64)
-    for body in range(n):
+    _place(xyz, members, first_slot, reach, *frames, *grids, local, cell)
+    cell_start, order = group_by(cell, 0, int(grids[-1][-1]))
+    return Bodies(
+        first_slot, *frames, *grids, cell_start, members.take(order).astype(np.int32), local.take(order, 1)
+    )
+
+
+@in_place
+def _place(
+    xyz: np.ndarray,
+    members: np.ndarray,
+    first_slot: np.ndarray,
+    reach: float,
+    frame: np.ndarray,
+    centre: np.ndarray,
+    extent: np.ndarray,
+    corner: np.ndarray,
+    cell_size: np.ndarray,
+    shape: np.ndarray,
+    first_cell: np.ndarray,
+    local: np.ndarray,
+    cell: np.ndarray,
+) -> None:
+    """Fill in the bodies' fields, and each member's place and cell in its body's frame."""
+    for body in range(len(frame)):
         start, stop = first_slot[body], first_slot[body + 1]
         for axis in range(3):
             for member in range(start, stop):
@@ -59,31 +81,25 @@ def make_bodies(xyz: np.ndarray, members: np.ndarray, first_slot: np.ndarray, re
             extent[body] = max(extent[body], np.sqrt(x * x + y * y + z * z))
         size = cell_size[body] = max(reach, 2 * extent[body] / MAX_CELLS_PER_AXIS)
         for axis in range(3):
-            corner[body, axis] = local[axis, start:stop].min() - (MARGIN + 1e-6) * size
-            shape[body, axis] = int((local[axis, start:stop].max() - corner[body, axis]) / size) + 1 + MARGIN
+            low, high = np.inf, -np.inf
+            for member in range(start, stop):
+                low, high = min(low, local[axis, member]), max(high, local[axis, member])
+            corner[body, axis] = low - (MARGIN + 1e-6) * size
+            shape[body, axis] = int((high - corner[body, axis]) / size) + 1 + MARGIN
         for member in range(start, stop):
             index = 0
             for axis in range(3):
                 index = index * shape[body, axis] + int((local[axis, member] - corner[body, axis]) / size)
             cell[member] = first_cell[body] + index
         first_cell[body + 1] = first_cell[body] + shape[body, 0] * shape[body, 1] * shape[body, 2]
-    cell_start, order = group_by(cell, 0, first_cell[n])
-    atoms, sorted_xyz = np.empty(len(members), np.int32), np.empty_like(local)
-    for slot in range(len(members)):
-        atoms[slot] = members[order[slot]]
-        for axis in range(3):
-            sorted_xyz[axis, slot] = local[axis, order[slot]]
-    return Bodies(
-        first_slot, frame, centre, extent, corner, cell_size, shape, first_cell, cell_start, atoms, sorted_xyz
-    )
 
 
 @jit
 def group_by(keys: np.ndarray, low: int, high: int) -> tuple[np.ndarray, np.ndarray]:
     """A stable counting sort: `order[start[k - low]:start[k - low + 1]]` indexes the keys equal to k."""
     start = np.zeros(high - low + 2, np.int32)
-    for key in keys:
-        start[key - low + 2] += 1
+    for index in range(len(keys)):
+        start[keys[index] - low + 2] += 1
     for index in range(2, len(start)):
         start[index] += start[index - 1]
     order = np.empty(len(keys), np.int32)
@@ -103,11 +119,11 @@ def move(matrix: np.ndarray, x: float, y: float, z: float) -> tuple[float, float
     )
 
 
-@jit
+@in_place
 def _set_frame(frame: np.ndarray, centre: np.ndarray, first: np.ndarray, middle: np.ndarray) -> None:
     """Gram-Schmidt on two atoms as seen from the centre; the file's axes stand in if those are collinear."""
     filled = 0
-    vector = np.empty(3)
+    vector = frame[2]  # free until the end
     for choice in range(8):
         for axis in range(3):
             if choice < 2:

@@ -8,9 +8,9 @@ from functools import cache
 
 import numpy as np
 
-from ppiscale.jit import inline, jit
+from ppiscale.jit import inline
 
-WORDS = 4
+WORDS = 4  # as `and_row` needs
 N_POINTS = 64 * WORDS
 SIDE = 32  # directions are the cells of a SIDE × SIDE octahedral map
 LEVELS = 48
@@ -49,6 +49,11 @@ def count_bits(word: np.uint64) -> int:
     return count
 
 
+@inline
+def lowest_bit(word: np.uint64) -> np.uint64:
+    return np.uint64(count_bits(~word & (word - np.uint64(1))))
+
+
 def spiral(n: int) -> np.ndarray:
     """(n, 3) unit vectors spread evenly over the sphere, from the top down."""
     index = np.arange(n) + 0.5
@@ -68,15 +73,9 @@ def visible_table() -> np.ndarray:
     x = np.where(z < 0, np.copysign(1 - np.abs(v), u), u)
     y = np.where(z < 0, np.copysign(1 - np.abs(u), v), v)
     directions = np.column_stack([x, y, z]) / np.sqrt(x * x + y * y + z * z)[:, None]
-    return _fill_table(directions @ POINTS.T)
-
-
-@jit
-def _fill_table(cosines: np.ndarray) -> np.ndarray:
-    table = np.zeros((SIDE * SIDE * LEVELS, WORDS), np.uint64)
-    for cell in range(SIDE * SIDE):
-        for point in range(N_POINTS):
-            first_visible = np.ceil((cosines[cell, point] - LOWEST_COSINE) * LEVELS_PER_COSINE)
-            for level in range(int(min(max(first_visible, 0), LEVELS - 1)), LEVELS):
-                table[cell * LEVELS + level, point // 64] |= np.uint64(1) << np.uint64(point % 64)
-    return table
+    cosines = np.einsum("cx,px->cp", directions, POINTS)
+    first_visible = (
+        np.ceil((cosines - LOWEST_COSINE) * LEVELS_PER_COSINE).clip(0, LEVELS - 1).astype(np.uint8)
+    )
+    visible = first_visible[:, None] <= np.arange(LEVELS, dtype=np.uint8)[:, None]
+    return np.packbits(visible, bitorder="little").view("<u8").reshape(-1, WORDS)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ppiscale.interfaces.bodies import Placed
 from ppiscale.interfaces.outline import LOCAL, Outline, of_residues
-from ppiscale.jit import jit
+from ppiscale.jit import in_place
 
 # Octanol-water partition of the side chains (Fauchère and Pliska 1983).
 HYDROPATHY = of_residues(
@@ -42,7 +42,7 @@ class _Rows:
         keys = self.side * n_residues + self.residue
         wanted = np.array([packed >> 32, (packed & 0xFFFFFFFF) + n_residues]) + first_side * n_residues
         rows = keys[:-1].searchsorted(wanted)
-        self.one, self.two = rows[:, (keys[rows] == wanted).all(axis=0)]
+        self.one, self.two = rows.compress((keys[rows] == wanted).all(axis=0), axis=1)
 
     def sum(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.starts)
@@ -103,8 +103,9 @@ def _shape(rows: _Rows, centre: np.ndarray) -> dict[str, np.ndarray]:
 
 def _patches(rows: _Rows, hydrophobic: np.ndarray) -> dict[str, np.ndarray]:
     n, oily = len(rows.lost), hydrophobic[rows.one] & hydrophobic[rows.two]
-    patch = _components(n, rows.one, rows.two)
-    oily_patch = _components(n, rows.one[oily], rows.two[oily])
+    patch, oily_patch = np.arange(n), np.arange(n)
+    _join(patch, rows.one, rows.two)
+    _join(oily_patch, rows.one[oily], rows.two[oily])
     return {
         "n_patches": rows.sum(np.bincount(patch, rows.lost, n) > SMALLEST_PATCH),
         "patch_share": np.maximum.reduceat(np.bincount(patch, rows.weight, n), rows.starts),
@@ -124,12 +125,9 @@ def _pairing(rows: _Rows, code: np.ndarray, identity: np.ndarray) -> dict[str, n
     }
 
 
-@jit
-def _components(n: int, one: np.ndarray, two: np.ndarray) -> np.ndarray:
-    """For each of n nodes, the lowest that the edges join it to. SciPy's is slow to import."""
-    root = np.empty(n, np.int64)
-    for node in range(n):
-        root[node] = node
+@in_place
+def _join(root: np.ndarray, one: np.ndarray, two: np.ndarray) -> None:
+    """Point each node at the lowest that the edges join it to. SciPy's components are slow to import."""
     for edge in range(len(one)):
         a, b = one[edge], two[edge]
         while root[a] != root[b]:
@@ -137,6 +135,5 @@ def _components(n: int, one: np.ndarray, two: np.ndarray) -> np.ndarray:
                 a, b = b, a
             above, root[a] = root[a], root[b]
             a = above
-    for node in range(n):
+    for node in range(len(root)):
         root[node] = root[root[node]]
-    return root

@@ -3,16 +3,16 @@
 import numpy as np
 
 from ppiscale.interfaces.bodies import move
-from ppiscale.interfaces.caps import POINTS, WORDS, count_bits
+from ppiscale.interfaces.caps import POINTS, WORDS, count_bits, lowest_bit
 from ppiscale.interfaces.pairs import Side
 from ppiscale.interfaces.surface import Surfaces
-from ppiscale.jit import jit
+from ppiscale.jit import in_place
 
 GAP_WEIGHT = 0.5  # per Å², as in Lawrence and Colman (1993)
 STRIDE = 4  # one buried point in four is enough for a mean
 
 
-@jit
+@in_place
 def tally_fit(
     total: np.void,
     surfaces: Surfaces,
@@ -22,15 +22,18 @@ def tally_fit(
     partners: np.ndarray,
     offset: np.ndarray,
     turn: np.ndarray,
+    near: np.ndarray,
 ) -> None:
-    """Add one side's fit, weighted by area. Each point on an atom's own sphere faces the nearest partner."""
-    near = np.empty((4, len(offset)))
+    """Add one side's fit, weighted by area. Each point on an atom's own sphere faces the nearest partner.
+
+    `near` is scratch space for the offsets and radii of one atom's partners.
+    """
     one = np.uint64(1)
     sum_x = sum_y = sum_z = 0.0
-    for member, slot in enumerate(side.slot):
+    for member in range(len(side.slot)):
         if buried[member] == 0:
             continue
-        radius, count = surfaces.radius[slot], 0
+        radius, count = surfaces.radius[side.slot[member]], 0
         for entry in range(side.start[member], side.start[member + 1]):
             pair = side.pairs[entry]
             x, y, z = move(turn, offset[pair, 0], offset[pair, 1], offset[pair, 2])
@@ -45,7 +48,7 @@ def tally_fit(
         for word in range(WORDS):
             bits = covered[member, word]
             while bits:
-                point = 64 * word + count_bits(~bits & (bits - one))
+                point = np.uint64(64 * word) + lowest_bit(bits)
                 bits &= bits - one
                 seen += 1
                 if seen % STRIDE != 1:

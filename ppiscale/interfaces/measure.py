@@ -27,10 +27,11 @@ from ppiscale.interfaces.tallies import (
     tally_side,
 )
 from ppiscale.interfaces.waters import water_evidence
-from ppiscale.jit import jit
+from ppiscale.jit import in_place, jit
 from ppiscale.structure.model import Chain, Structure
 
 MAX_PAIRS = 20_000_000  # a hundred times the largest real interface
+ROOM_PER_ATOM = 4  # for the residues and contacts of all interfaces; more is made if that is too little
 TERMINAL_RESIDUES = 8  # loose ends and tags make many crystal contacts
 LONGEST_PEPTIDE = 40  # residues; a peptide is all ends, and binds with them
 COMPACT_EXPONENT = 0.76  # a globular protein's surface grows with this power of its size
@@ -76,22 +77,31 @@ class Partners:
     def measure(self, first: np.ndarray, second: np.ndarray, transforms: np.ndarray) -> Measured:
         """Measure group `first[k]` against group `second[k]` moved by `transforms[k]`."""
         frame, p = self.bodies.frame, self.parameters
-        totals = np.zeros(len(first), TALLIES)
-        kept, residues, contacts = _measure_all(
-            self.bodies,
-            self.surfaces,
-            visible_table(),
-            np.stack([first, second]).astype(np.int64),
-            frame[first] @ transforms @ np.linalg.inv(frame)[second],
-            ResidueTable(self.structure.residues.code, self.residue_area, self.terminal),
-            (float(p.reach), float(p.contact_gap), float(p.beta_angle), float(p.min_area)),
-            totals,
-        )
+        placements = frame[first] @ transforms @ np.linalg.inv(frame)[second]
+        room = ROOM_PER_ATOM * len(self.surfaces.area) + (1 << 14)
+        while True:
+            totals, ends = np.zeros(len(first), TALLIES), np.zeros((len(first), 5), np.int64)
+            listed, lost, touching = np.empty(room, np.int64), np.empty(room), np.empty(room, np.int64)
+            if _measure_all(
+                self.bodies,
+                self.surfaces,
+                visible_table(),
+                np.array([first, second], np.int64),
+                placements,
+                ResidueTable(self.structure.residues.code, self.residue_area, self.terminal),
+                (float(p.reach), float(p.contact_gap), float(p.beta_angle), float(p.min_area)),
+                *(totals, ends, listed, lost, touching),
+            ):
+                break
+            room *= 8
+        kept = np.flatnonzero(totals["n_residues"])
         # Rounded, so that exact copies keep their order whatever the last bits are.
         order = np.argsort(-(totals["area1"] + totals["area2"])[kept].round(6), kind="stable")
-        chosen = np.array(kept, int)[order]
+        chosen = kept[order]
         features = self._features(totals[chosen], first[chosen], second[chosen])
-        residues, contacts = [residues[k] for k in order], [contacts[k] for k in order]
+        spans = ends[chosen].tolist()
+        residues = [(listed[a:b], lost[a:b], listed[b:c], lost[b:c]) for a, b, c, _, _ in spans]
+        contacts = [touching[start:stop] for *_, start, stop in spans]
         if len(chosen):
             placed = Placed(np.column_stack([first[chosen], second[chosen]]), transforms[chosen])
             features["separation"] = self._separation(placed)
@@ -146,14 +156,20 @@ def _measure_all(
     residue_table: ResidueTable,
     parameters: tuple[float, float, float, float],
     totals: np.ndarray,
-) -> tuple[list[int], list[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]], list[np.ndarray]]:
+    ends: np.ndarray,
+    listed: np.ndarray,
+    lost: np.ndarray,
+    touching: np.ndarray,
+) -> bool:
+    """Fill the last five arrays, or return False if the last three are too short.
+
+    A placement's row of `ends` bounds its two sides in `listed` and `lost`, then its pairs in `touching`.
+    """
     reach, contact_gap, beta_angle, min_area = parameters
-    kept = []
-    residues = []
-    contacts = []
     slots, offsets = np.empty((2, 1 << 13), np.int64), np.empty((1 << 13, 3))
-    scratch = np.zeros(len(surfaces.radius), np.int32)
-    unmoved, reverse = np.eye(4), np.zeros((4, 4))
+    per_slot, per_residue = np.zeros(len(surfaces.radius), np.int32), np.zeros(len(residue_table.area))
+    turn = np.zeros((2, 4, 4))
+    n_listed = n_touching = 0
     for index in range(len(placements)):
         first, second, placement = partners[0, index], partners[1, index], placements[index]
         while True:
@@ -166,23 +182,47 @@ def _measure_all(
         if count == 0:
             continue
         offset, total = offsets[:count], totals[index]
-        one, two = make_side(slots[0, :count]), make_side(slots[1, :count])
         for row in range(3):
+            turn[0, row, row] = 1.0
             for column in range(3):
-                reverse[row, column] = -placement[column, row]
-        buried1, covered1 = buried_areas(surfaces, table, one, slots[1], offset, unmoved)
-        buried2, covered2 = buried_areas(surfaces, table, two, slots[0], offset, reverse)
-        total["area1"], total["area2"] = buried1.sum(), buried2.sum()
+                turn[1, row, column] = -placement[column, row]
+        sides = make_side(slots[0, :count]), make_side(slots[1, :count])
+        buried = (
+            buried_areas(surfaces, table, sides[0], slots[1], offset, turn[0]),
+            buried_areas(surfaces, table, sides[1], slots[0], offset, turn[1]),
+        )
+        total["area1"], total["area2"] = _sum(buried[0][0]), _sum(buried[1][0])
         if total["area1"] + total["area2"] <= 2 * min_area:
             continue
-        is_contact = beta_contacts(one, two, offset, surfaces.radius, contact_gap, beta_angle)
-        interfacial1 = interfacial_atoms(one, is_contact, surfaces.bonds, scratch)
-        interfacial2 = interfacial_atoms(two, is_contact, surfaces.bonds, scratch)
-        listed1, lost1 = tally_side(total, surfaces, one, buried1, interfacial1, residue_table)
-        listed2, lost2 = tally_side(total, surfaces, two, buried2, interfacial2, residue_table)
-        tally_fit(total, surfaces, one, buried1, covered1, slots[1], offset, unmoved)
-        tally_fit(total, surfaces, two, buried2, covered2, slots[0], offset, reverse)
-        kept.append(index)
-        residues.append((listed1, lost1, listed2, lost2))
-        contacts.append(tally_pairs(total, surfaces, slots, offset, is_contact))
-    return kept, residues, contacts
+        if max(n_listed + 2 * count, n_touching + count) >= len(listed):
+            return False
+        is_contact = beta_contacts(sides[0], sides[1], offset, surfaces.radius, contact_gap, beta_angle)
+        ends[index, 0], ends[index, 3] = n_listed, n_touching
+        for which in range(2):
+            side, (areas, covered) = sides[which], buried[which]
+            interfacial = interfacial_atoms(side, is_contact, surfaces.bonds, per_slot)
+            n_listed += tally_side(
+                total,
+                surfaces,
+                side,
+                areas,
+                interfacial,
+                residue_table,
+                per_residue,
+                listed[n_listed:],
+                lost[n_listed:],
+            )
+            ends[index, 1 + which] = n_listed
+            near = np.empty((4, len(sides[1 - which].slot)))
+            tally_fit(total, surfaces, side, areas, covered, slots[1 - which], offset, turn[which], near)
+        n_touching += tally_pairs(total, surfaces, slots, offset, is_contact, touching[n_touching:])
+        ends[index, 4] = n_touching
+    return True
+
+
+@in_place
+def _sum(values: np.ndarray) -> float:
+    total = 0.0
+    for index in range(len(values)):
+        total += values[index]
+    return total

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ppiscale.interfaces.tags import native_span
-from ppiscale.jit import jit
+from ppiscale.jit import in_place
 from ppiscale.structure.model import AMINO_ACIDS, Chain, Structure
 
 LOCAL = 4  # residues this near in sequence are neighbours whatever the fold
@@ -48,7 +48,9 @@ def make_outline(structure: Structure, groups: Sequence[Sequence[Chain]], area: 
     ).T.repeat(starts[1:] - starts[:-1], axis=1)
     position = residues.position
     place = number * CHAIN_STEP + position
-    centre, alpha = _centres(atoms.xyz, atoms.name.view(np.uint64) == _CA, residues.first_atom)
+    (centre, alpha), own_neighbours = np.empty((2, 3, len(place))), np.empty(len(place), int)
+    _locate(atoms.xyz, atoms.name.view(np.uint64) == _CA, residues.first_atom, centre, alpha)
+    _count_neighbours(centre, place, starts, own_neighbours)
     return Outline(
         residues.code,
         centre.T,
@@ -58,16 +60,16 @@ def make_outline(structure: Structure, groups: Sequence[Sequence[Chain]], area: 
         entity * CHAIN_STEP + position,
         _helical(alpha, place),
         (position < first_native) | (position > last_native),
-        _own_neighbours(centre, place, starts),
+        own_neighbours,
     )
 
 
-@jit
-def _centres(xyz: np.ndarray, is_alpha: np.ndarray, first_atom: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """(3, m) each: the mean of a residue's atoms, and its Cα or else its first atom."""
-    m = len(first_atom) - 1
-    centre, alpha = np.empty((3, m)), np.empty((3, m))
-    for residue in range(m):
+@in_place
+def _locate(
+    xyz: np.ndarray, is_alpha: np.ndarray, first_atom: np.ndarray, centre: np.ndarray, alpha: np.ndarray
+) -> None:
+    """Fill two (3, m) arrays: the mean of a residue's atoms, and its Cα or else its first atom."""
+    for residue in range(len(first_atom) - 1):
         start, stop = first_atom[residue], first_atom[residue + 1]
         x = y = z = 0.0
         chosen = start
@@ -78,7 +80,6 @@ def _centres(xyz: np.ndarray, is_alpha: np.ndarray, first_atom: np.ndarray) -> t
         centre[0, residue], centre[1, residue], centre[2, residue] = x / size, y / size, z / size
         for axis in range(3):
             alpha[axis, residue] = xyz[chosen, axis]
-    return centre, alpha
 
 
 def _helical(alpha: np.ndarray, place: np.ndarray) -> np.ndarray:
@@ -93,9 +94,8 @@ def _helical(alpha: np.ndarray, place: np.ndarray) -> np.ndarray:
     return helical
 
 
-@jit
-def _own_neighbours(centre: np.ndarray, place: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    counts = np.empty(len(place), np.int64)
+@in_place
+def _count_neighbours(centre: np.ndarray, place: np.ndarray, starts: np.ndarray, counts: np.ndarray) -> None:
     for chain in range(len(starts) - 1):
         start, stop = np.uint64(starts[chain]), np.uint64(starts[chain + 1])
         for i in range(start, stop):
@@ -104,4 +104,3 @@ def _own_neighbours(centre: np.ndarray, place: np.ndarray, starts: np.ndarray) -
                 dx, dy, dz = centre[0, j] - x, centre[1, j] - y, centre[2, j] - z
                 count += (dx * dx + dy * dy + dz * dz < NEIGHBOUR**2) & (abs(place[j] - place[i]) > LOCAL)
             counts[i] = count
-    return counts

@@ -8,7 +8,8 @@ from ppiscale.interfaces.bodies import Bodies, group_by, move
 from ppiscale.interfaces.caps import WORDS, cap_row, count_bits, direction_cell
 from ppiscale.interfaces.parameters import PROBE
 from ppiscale.interfaces.surface import Surfaces, point_area
-from ppiscale.jit import jit
+from ppiscale.jit import in_place, jit
+from ppiscale.jit.vectors import and_row
 
 
 class Side(NamedTuple):
@@ -20,7 +21,7 @@ class Side(NamedTuple):
     member: np.ndarray  # for each pair, the k of its atom on this side
 
 
-@jit
+@in_place
 def find_pairs(
     bodies: Bodies,
     first: int,
@@ -63,8 +64,10 @@ def find_pairs(
 
 @jit
 def make_side(slots: np.ndarray) -> Side:
-    low = slots.min()
-    start, pairs = group_by(slots, low, slots.max() + 1)
+    low = high = slots[0]
+    for pair in range(len(slots)):
+        low, high = min(low, slots[pair]), max(high, slots[pair])
+    start, pairs = group_by(slots, low, high + 1)
     atoms, bounds = np.empty(len(start), np.int64), np.empty(len(start), np.int32)
     member = np.empty(len(slots), np.int32)
     count = 0
@@ -93,12 +96,12 @@ def buried_areas(
     """
     radius, visible, start, pairs = surfaces.radius, surfaces.visible, side.start, side.pairs
     buried, covered = np.zeros(len(side.slot)), np.empty((len(side.slot), WORDS), np.uint64)
-    left = np.empty(WORDS, np.uint64)
-    for member, slot in enumerate(side.slot):
+    for member in range(len(side.slot)):
+        slot = side.slot[member]
         if surfaces.area[slot] == 0:
             continue
         for word in range(WORDS):
-            left[word] = visible[slot, word]
+            covered[member, word] = visible[slot, word]
         for entry in range(start[member], start[member + 1]):
             pair = pairs[entry]
             x, y, z = move(turn, offset[pair, 0], offset[pair, 1], offset[pair, 2])
@@ -106,11 +109,10 @@ def buried_areas(
             row = cap_row(
                 direction_cell(x, y, z), radius[slot] + PROBE, radius[partners[pair]] + PROBE, distance
             )
-            for word in range(WORDS):
-                left[word] &= table[row, word]
+            and_row(covered, member, table, row)
         hidden = 0
         for word in range(WORDS):
-            covered[member, word] = visible[slot, word] ^ left[word]
+            covered[member, word] ^= visible[slot, word]
             hidden += count_bits(covered[member, word])
         buried[member] = hidden * point_area(radius[slot])
     return buried, covered

@@ -6,7 +6,7 @@ import numpy as np
 
 from ppiscale.interfaces.pairs import Side
 from ppiscale.interfaces.surface import Surfaces
-from ppiscale.jit import inline, jit
+from ppiscale.jit import in_place, inline, jit
 from ppiscale.structure.chemistry import Trait
 from ppiscale.structure.model import UNKNOWN_RESIDUE
 
@@ -42,7 +42,7 @@ class ResidueTable(NamedTuple):
     terminal: np.ndarray  # near an end of its chain
 
 
-@jit
+@in_place
 def _solvation(traits: int) -> float:
     """kcal/mol for burying 1 Å², after Eisenberg and McLachlan (1986); a charge is shared by its group."""
     if traits & APOLAR:
@@ -57,7 +57,7 @@ def _can_bond(a: int, b: int) -> bool:
     return ((a & DONOR != 0) & (b & ACCEPTOR != 0)) | ((a & ACCEPTOR != 0) & (b & DONOR != 0))
 
 
-@jit
+@in_place
 def _count_in_ladders(rungs: np.ndarray) -> int:
     """Backbone bonds that repeat as in a β-sheet: again on the same residue or two along, on both sides."""
     count = 0
@@ -73,12 +73,16 @@ def _count_in_ladders(rungs: np.ndarray) -> int:
 
 @jit
 def tally_pairs(
-    total: np.void, surfaces: Surfaces, slots: np.ndarray, offset: np.ndarray, is_contact: np.ndarray
-) -> np.ndarray:
-    """Add up the bonds across the interface. Returns the touching residue pairs, each packed in 64 bits."""
+    total: np.void,
+    surfaces: Surfaces,
+    slots: np.ndarray,
+    offset: np.ndarray,
+    is_contact: np.ndarray,
+    touching: np.ndarray,
+) -> int:
+    """Add up the bonds across the interface. Lists and counts the touching residue pairs, in 64 bits each."""
     traits, residue, occupancy = surfaces.traits, surfaces.residue, surfaces.occupancy
-    touching, bridges = np.empty(len(offset), np.int64), np.empty(len(offset), np.int64)
-    rungs = np.empty(len(offset), np.int64)
+    bridges, rungs = np.empty(len(offset), np.int64), np.empty(len(offset), np.int64)
     n_touching = n_bridges = n_rungs = 0
     for pair in range(len(offset)):
         total["n_beta_contacts"] += is_contact[pair]
@@ -114,28 +118,29 @@ def tally_pairs(
             rungs[n_rungs] = residues
             n_rungs += bonded and a & b & BACKBONE != 0
     total["n_sheet_bonds"] = _count_in_ladders(rungs[:n_rungs])
-    total["n_salt_bridges"] = len(distinct(bridges[:n_bridges]))
-    return distinct(touching[:n_touching])
+    total["n_salt_bridges"] = _keep_distinct(bridges[:n_bridges])
+    return _keep_distinct(touching[:n_touching])
 
 
 @jit
-def distinct(values: np.ndarray) -> np.ndarray:
-    """The distinct non-negative values, in order of appearance. A hash table beats sorting here."""
+def _keep_distinct(values: np.ndarray) -> int:
+    """Move the distinct non-negative values to the front, and count them. A hash table beats sorting here."""
     size = 16
     while size < 2 * len(values):
         size *= 2
-    table, found, count = np.full(size, -1), np.empty_like(values), 0
-    for value in values:
+    table, count = np.zeros(size, np.int64), 0
+    for at in range(len(values)):
+        value = values[at]
         index = (value + (value >> 32) * 40503) & (size - 1)
-        while table[index] >= 0 and table[index] != value:
+        while table[index] != 0 and table[index] != value + 1:
             index = (index + 1) & (size - 1)
-        if table[index] < 0:
-            table[index] = found[count] = value
+        if table[index] == 0:
+            table[index], values[count] = value + 1, value
             count += 1
-    return found[:count]
+    return count
 
 
-@jit
+@in_place
 def tally_side(
     total: np.void,
     surfaces: Surfaces,
@@ -143,19 +148,25 @@ def tally_side(
     buried: np.ndarray,
     interfacial: np.ndarray,
     table: ResidueTable,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Add one side's atoms and residues. Returns the residues that lose area, and how much."""
-    residues = surfaces.residue[side.slot]
-    low = residues.min()
-    lost = np.zeros(residues.max() - low + 1)
-    for member, slot in enumerate(side.slot):
+    lost: np.ndarray,
+    listed: np.ndarray,
+    listed_area: np.ndarray,
+) -> int:
+    """Add one side's atoms and residues. Lists the residues that lose area, with how much, and counts them.
+
+    `lost` is scratch space of one zero per residue, and is left so.
+    """
+    low = high = surfaces.residue[side.slot[0]]
+    for member in range(len(side.slot)):
+        slot = side.slot[member]
+        low, high = min(low, surfaces.residue[slot]), max(high, surfaces.residue[slot])
         if interfacial[member]:
             total["n_interfacial_atoms"] += 1
             total["sum_b"] += surfaces.b_norm[slot]
             total["no_b"] += surfaces.b_norm[slot] < 0
         area, traits = buried[member], surfaces.traits[slot]
         if area > 0:
-            lost[residues[member] - low] += area
+            lost[surfaces.residue[slot]] += area
             total["n_buried_atoms"] += 1
             total["n_fully_buried_atoms"] += surfaces.area[slot] - area < 1e-6
             total["remaining_area"] += (surfaces.area[slot] - area) / 2
@@ -163,12 +174,14 @@ def tally_side(
             total["solvation_energy"] += area * _solvation(traits)
             total["apolar_area"] += area / 2 * (traits & APOLAR != 0)
             total["backbone_area"] += area / 2 * (traits & BACKBONE != 0)
-    listed = np.nonzero(lost)[0]
-    for index in listed:
-        residue = low + index
-        total["n_residues"] += 1
-        total["composition"][table.code[residue]] += lost[index] / 2
-        free = table.area[residue]
-        total["n_core_residues"] += free > MIN_CORE_AREA and lost[index] > CORE_BURIAL * free
-        total["terminal_area"] += lost[index] / 2 * table.terminal[residue]
-    return listed + low, lost[listed]
+    count = 0
+    for residue in range(low, high + 1):
+        area, free = lost[residue], table.area[residue]
+        if area > 0:
+            total["composition"][table.code[residue]] += area / 2
+            total["n_core_residues"] += free > MIN_CORE_AREA and area > CORE_BURIAL * free
+            total["terminal_area"] += area / 2 * table.terminal[residue]
+            listed[count], listed_area[count], lost[residue] = residue, area, 0
+            count += 1
+    total["n_residues"] += count
+    return count

@@ -9,7 +9,7 @@ import numpy as np
 from ppiscale.interfaces.bodies import Bodies, Placed, move
 from ppiscale.interfaces.surface import Surfaces
 from ppiscale.interfaces.tallies import ACCEPTOR, DONOR, HYDROGEN_BOND
-from ppiscale.jit import jit
+from ppiscale.jit import in_place
 
 BURIED_BONDS = 3  # to the protein, which leaves at most one for other waters
 SAME_WATER = 0.5  # Å
@@ -56,13 +56,14 @@ def _bound(
     spans: np.ndarray,
 ) -> np.ndarray:
     """Rows of search, water and bonds. Search k puts `waters[spans[k]]` in `body[k]`'s `frame[k]`."""
+    body, frame, spans = map(np.ascontiguousarray, (body, frame, spans))
     found = np.empty((3, 2 * len(waters)), np.int64)
     while (count := _search(bodies, polar, body, frame, waters, spans, found)) > found.shape[1]:
         found = np.empty((3, count), np.int64)
     return found[:, :count]
 
 
-@jit
+@in_place
 def _search(
     bodies: Bodies,
     polar: np.ndarray,
