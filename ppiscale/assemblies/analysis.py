@@ -187,7 +187,9 @@ def _widest_graph(found: Interfaces) -> Graph:
     graphs, left = [], np.ones(len(contents.packing.chain), bool)
     for assembly in sorted(found.assemblies, key=lambda graph: -len(graph.packing.chain)):
         chains = assembly.packing.chain
-        if len(chains) > len(set(chains.tolist())) and left[chains].all():
+        has = np.bincount(chains, minlength=len(left)) > 0
+        apart = (has[contents.edges[:, 0]] == has[contents.edges[:, 1]]).all()
+        if len(chains) > has.sum() and left[chains].all() and (apart or len(chains) > len(left)):
             graphs.append(assembly)
             left[chains] = False
     if not graphs:

@@ -45,7 +45,8 @@ class Describer:
     """What describing the complexes of one structure needs, worked out once."""
 
     def __init__(self, found: Interfaces) -> None:
-        solids, features, parameters = found.solids, found.measured.features, solvation_parameters()
+        solids, features = found.solids, found.measured.features
+        parameters, protein_factor = solvation_parameters()
         structure = solids.structure
         self.found, self.poses = found, chain_poses(structure)
         self.entity = np.array([chain.entity for chain in structure.chains])
@@ -54,7 +55,7 @@ class Describer:
         ]
         self.contact_area, self.contact_energy = found.buried.sum(axis=1), found.buried @ parameters
         self.contact_area[found.proteins] += 2 * features["area"]
-        self.contact_energy[found.proteins] += features["solvation_energy"]
+        self.contact_energy[found.proteins] += protein_factor * features["solvation_energy"]
         free = solids.area[: solids.n_polymers]
         if found.ligands:
             free = free + np.bincount(found.ligands.host, found.ligands.area, len(free))

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from ppiscale.assemblies.walk import INTERFACE, TYPE, UNIT, Links, link_shares, walk
+from ppiscale.assemblies.walk import INTERFACE, TYPE, UNIT, Links, link_shares, types_inside, walk
 from ppiscale.interfaces.search import Graph, Interfaces
 from ppiscale.interfaces.solids import BASE_PAIRS
 
@@ -47,8 +47,7 @@ def nucleic_roles(
     for _, index in sorted([*sites, *rivals], key=lambda item: -item[0]):
         if _engage(links, engaged, index) and index >= own.start:
             held[index] = True
-    inside = np.zeros(len(found.in_lattice), bool)
-    inside[links.rows[walk(links, held).inside, INTERFACE]] = True
+    inside = types_inside(links, walk(links, held), n_types)
     for index in np.flatnonzero(inside[own]).tolist():
         if roles[index] == "packing":
             roles[index] = "binding_site" if with_protein[index] else "tertiary"
@@ -77,7 +76,6 @@ def _binding_sites(
     for contact in (own.start + contacts).tolist():
         if seen[contact]:
             continue
-        # The earliest unit of a contact is a copy of its protein.
         ends = rows[rows[:, TYPE] == contact, UNIT]
         ends = ends[found.contents.packing.chain[ends] == found.contacts.first[contact]]
         engaged = paired.copy()

@@ -27,14 +27,7 @@ def find_parts(describer: Describer, packing: Packing, links: Links, candidates:
     is_protein = units < found.solids.n_proteins
     subunits = np.bincount(part[is_protein[members[:, 0]]], minlength=len(sizes))
 
-    # Strict NCS and an assembly's operators repeat the parts; one for each chain of the file is enough.
-    first_units = np.unique(units, return_index=True)[1]
-    largest = part_of[np.arange(len(part_of)), subunits[part_of].argmax(axis=1)]
-    size_of = subunits.tolist()
-    of_candidate = [
-        sorted(dict.fromkeys([first, *row]), key=lambda index: -size_of[index])
-        for first, row in zip(largest.tolist(), part_of[:, first_units].tolist(), strict=True)
-    ]
+    of_candidate = _choose_parts(candidates, units, subunits)
     shown = sorted({index for row in of_candidate for index in row})
     rank = np.full(len(sizes), -1)
     rank[shown] = np.arange(len(shown))
@@ -68,3 +61,21 @@ def find_parts(describer: Describer, packing: Packing, links: Links, candidates:
     in_part = subunits[part_of]
     uniform = (in_part[:, proteins] == in_part[:, some_copy[entities]]).all(axis=1)
     return Parts(dict(zip(shown, described, strict=True)), contacts, of_candidate, in_part, holds, uniform)
+
+
+def _choose_parts(candidates: Candidates, units: np.ndarray, subunits: np.ndarray) -> list[list[int]]:
+    """Strict NCS and an assembly's operators repeat the parts; one for each chain of the file is enough."""
+    part_of, start, size_of = candidates.part_of, candidates.member_start, subunits.tolist()
+    first_units = np.unique(units, return_index=True)[1]
+    largest = part_of[np.arange(len(part_of)), subunits[part_of].argmax(axis=1)]
+    chosen = []
+    for first, row in zip(largest.tolist(), part_of[:, first_units].tolist(), strict=True):
+        parts = [first, *row]
+        if len(units) > len(row):
+            parts, covered = [], np.zeros(len(row), bool)
+            for chain, part in ((None, first), *enumerate(row)):
+                if chain is None or not covered[chain]:
+                    parts.append(part)
+                    covered[units[candidates.members[start[part] : start[part + 1], 0]]] = True
+        chosen.append(sorted(dict.fromkeys(parts), key=lambda part: -size_of[part]))
+    return chosen

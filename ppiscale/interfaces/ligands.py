@@ -14,6 +14,7 @@ import numpy as np
 from ppiscale.interfaces.additives import ADDITIVES
 from ppiscale.interfaces.lattice import Packing, Placements, is_identity, neighbours
 from ppiscale.interfaces.solids import BONDED_RESIDUES, CLASHES, OVERLAPS, Solids
+from ppiscale.interfaces.solvation import POLYMER_CLASSES
 from ppiscale.structure.model import Molecule
 
 # A ligand between two chains stays where the file has it, unless another binds it this much better.
@@ -64,10 +65,17 @@ def place_ligands(solids: Solids, polymers: Packing) -> Ligands:
     own_copy = near.first == near.second
     on_axis = own_copy & (touching.counts[:, CLASHES] + touching.counts[:, OVERLAPS] > 0)
     share = 1 / (1 + np.bincount(near.second[on_axis], minlength=start + n))
+    unidentified = [molecule.name == "UNX" for molecule in solids.structure.others.molecules]
+    share[solids.n_proteins :][unidentified] = 0
     # A ligand meets its own copy under an operator and again under the inverse.
-    weight = share[near.first] * share[near.second] * np.where(own_copy, 0.5, 1) * ~on_axis
+    weight = share[near.first] * share[near.second] * np.where(own_copy, 0.5, 1)
+    # As in PISA's totals, an ion sealed inside a chain is part of it. Ligands side by side in a pocket
+    # would bury the same area twice, so only those that are bonded to each other count.
+    area, between_ligands = touching.area, near.first >= start
+    sealed = ~between_ligands & ~touching.buried[:, POLYMER_CLASSES].any(axis=1)
+    free = (solids.area - np.bincount(near.second[sealed], 2 * area[sealed], start + n)).clip(min=0)
+    weight[sealed | on_axis | (between_ligands & (touching.counts[:, CLASHES] == 0))] = 0
 
-    area = touching.area
     host, transform = _hosts(solids, near, area)
     contacts = Placements(
         host[near.first],
@@ -81,7 +89,7 @@ def place_ligands(solids: Solids, polymers: Packing) -> Ligands:
     return Ligands(
         host[start:],
         transform[start:],
-        (solids.area * share)[start:],
+        (free * share)[start:],
         contacts,
         touching.buried * weight[:, None],
         *_bridges(solids, near, area, touching.counts[:, BONDED_RESIDUES]),

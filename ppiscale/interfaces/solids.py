@@ -24,6 +24,10 @@ BASE_PAIR, COORDINATION, COVALENT = 3.25, 2.9, 2.0
 METAL, LONE_PAIR, PURINE_N1, PYRIMIDINE_N3 = 1, 2, 4, 8
 BASE_PAIRS, BONDED_RESIDUES, CLASHES, OVERLAPS = range(4)
 
+# The tabulated radii of these elements are those of neutral atoms. As ions they bury PISA's areas with these.
+ION_RADII = {11: 1.4, 12: 1.5, 19: 1.4, 20: 1.2, 25: 1.5, 26: 1.7}  # Na, Mg, K, Ca, Mn, Fe
+
+_ION_RADIUS = np.array([ION_RADII.get(number, 0) for number in range(len(IS_METAL))], np.float32)
 _ROLE_OF_ELEMENT = IS_METAL.astype(np.uint8) * METAL
 _ROLE_OF_ELEMENT[[7, 8, 16]] = LONE_PAIR
 
@@ -56,7 +60,9 @@ class Solids:
         if not others.molecules:
             return
         groups: list[Any] = [[molecule] for molecule in others.molecules]
-        alone = replace(structure, atoms=others.atoms, residues=others.residues, chains=[])
+        ionic = _ION_RADIUS[others.atoms.element]
+        atoms = replace(others.atoms, radius=np.where(ionic > 0, ionic, others.atoms.radius))
+        alone = replace(structure, atoms=atoms, residues=others.residues, chains=[])
         bodies, surfaces = prepare(alone, groups, self.reach)
         self.bodies = _join(proteins.bodies, bodies)
         self.surfaces = Surfaces(*map(np.concatenate, zip(proteins.surfaces, surfaces, strict=True)))

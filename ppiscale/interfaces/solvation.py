@@ -14,7 +14,7 @@ from ppiscale.structure.other_chemistry import IS_METAL
 # In kcal/mol for each Å² buried. `benchmarks/totals.py` fits them to PISA's totals.
 PARAMETERS_FILE = Path(__file__).with_name("solvation.json")
 
-_IONS = ("Na", "K", "Mg", "Ca", "Mn", "Fe", "Co", "Ni", "Cu", "Zn", "Cd", "Hg", "Cl", "Br", "I")
+_IONS = "Na K Rb Cs Mg Ca Sr Mn Fe Co Ni Cu Zn Cd Hg Cl Br I"
 CLASSES = (
     *("protein polar", "protein apolar", "protein positive", "protein negative"),
     *("nucleic other", "nucleic C", "nucleic N", "nucleic phosphate"),
@@ -28,16 +28,18 @@ CLASSES = (
         "ligand Fe",
         "ligand metal",
     ),
-    *("sulfate", "phosphate", "ion other", *(f"ion {symbol}" for symbol in _IONS)),
+    *("haem", "sulfate", "phosphate", "ion other", *(f"ion {symbol}" for symbol in _IONS.split())),
 )
-CARBON, OXYGEN, PHOSPHORUS, SULFUR = 6, 8, 15, 16
-NUCLEIC, LIGAND, ION, SULFATE, PHOSPHATE = range(5)
+POLYMER_CLASSES = slice(0, CLASSES.index("ligand other"))
+CARBON, OXYGEN, PHOSPHORUS, SULFUR, IRON = 6, 8, 15, 16, 26
+NUCLEIC, LIGAND, ION, HAEM, SULFATE, PHOSPHATE = range(6)
 
 
 @cache
-def solvation_parameters() -> np.ndarray:
+def solvation_parameters() -> tuple[np.ndarray, float]:
+    """One for each class, and the factor that puts the energy of a protein interface on PISA's scale."""
     fitted = json.loads(PARAMETERS_FILE.read_text())
-    return np.array([fitted[name] for name in CLASSES])
+    return np.array([fitted["classes"][name] for name in CLASSES]), fitted["protein_interface_factor"]
 
 
 def protein_classes(traits: np.ndarray) -> np.ndarray:
@@ -51,6 +53,8 @@ def other_classes(others: Others) -> np.ndarray:
         elements = element[molecule.atoms].tobytes()
         if molecule.is_nucleic or len(elements) == 1:
             groups.append(NUCLEIC if molecule.is_nucleic else ION)
+        elif CARBON in elements and IRON in elements:
+            groups.append(HAEM)
         elif CARBON in elements or OXYGEN not in elements:
             groups.append(LIGAND)
         else:
@@ -71,14 +75,15 @@ def _by_traits() -> np.ndarray:
 
 
 def _by_element() -> np.ndarray:
-    classes = np.empty((5, len(IS_METAL)), np.uint8)
+    classes = np.empty((6, len(IS_METAL)), np.uint8)
     for group, word in ((NUCLEIC, "nucleic"), (LIGAND, "ligand"), (ION, "ion")):
         for number, is_metal in enumerate(IS_METAL):
             names = (gemmi.Element(number).name, "metal" if is_metal else "other", "other")
             classes[group, number] = next(
                 CLASSES.index(f"{word} {n}") for n in names if f"{word} {n}" in CLASSES
             )
-    classes[SULFATE], classes[PHOSPHATE] = CLASSES.index("sulfate"), CLASSES.index("phosphate")
+    for group, name in ((HAEM, "haem"), (SULFATE, "sulfate"), (PHOSPHATE, "phosphate")):
+        classes[group] = CLASSES.index(name)
     return classes
 
 

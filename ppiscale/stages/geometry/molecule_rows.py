@@ -31,7 +31,7 @@ def _nucleic_rows(structure: Structure, found: Interfaces, analysis: Analysis) -
         "kind1": [kinds[body] for body in first],
         "kind2": [kinds[body] for body in second],
         "area": nucleic.area,
-        "solvation_energy": nucleic.buried @ solvation_parameters(),
+        "solvation_energy": nucleic.buried @ solvation_parameters()[0],
         "n_base_pairs": nucleic.counts[:, BASE_PAIRS],
         "n_clashes": nucleic.counts[:, CLASHES],
         "in_lattice": found.in_lattice[own],
