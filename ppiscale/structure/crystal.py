@@ -8,18 +8,13 @@ import gemmi
 import numpy as np
 
 from ppiscale.structure.model import Atoms, Chain, Crystal
-from ppiscale.structure.packing import overlap
+from ppiscale.structure.packing import overlaps_itself
 from ppiscale.structure.records import Header
 
 CRYSTAL_METHOD = re.compile(r"X-RAY|NEUTRON|CRYSTALLOGRAPHY|POWDER")
 # A heavy atom of packed protein takes about 17 Å³, and one in a very wet crystal about 150.
 MIN_VOLUME_PER_ATOM, MAX_VOLUME_PER_ATOM = 8.0, 400.0
 SAME_PLACE = 2.0  # Å between two chains' centres
-MAX_OVERLAP, MIN_OVERLAPPING = (
-    0.015,
-    5,
-)  # the share and the number of sampled atoms that a crystal may overlap
-MIN_SAMPLE = 100
 MIN_CAPSID_COPIES, MAX_CAPSID_COPIES = 12, 120
 # Hall symbols of the archive's settings that gemmi lacks, as cctbx defines them.
 UNTABULATED_SETTINGS = {"C 4 21 2": "P 4 2 (x/2+y/2-1/4,-x/2+y/2-1/4,z)", "P 1-": "-P 1"}
@@ -71,8 +66,7 @@ def read_crystal(header: Header, atoms: Atoms, chains: list[Chain]) -> Crystal |
     crystal = Crystal(structure.spacegroup_hm, cell.parameters, to_fractional, operators, ncs)
     if volume_per_atom > MAX_VOLUME_PER_ATOM and len(ncs) == 1 and chains:
         crystal = _with_capsid_copies(crystal, header, atoms)
-    overlapping, sampled = overlap(crystal, atoms)
-    if sampled >= MIN_SAMPLE and overlapping > max(MIN_OVERLAPPING, MAX_OVERLAP * sampled):
+    if overlaps_itself(crystal, atoms, header.as_released):
         return "the model overlaps its own copies in this cell: it was moved, or saved with symmetry mates"
     return crystal
 

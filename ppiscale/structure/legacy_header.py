@@ -57,6 +57,7 @@ def read_legacy_header(text: str) -> Header:
         non_polymers={chain.strip() for chain in re.findall(r"\nHET {4}.{4}(..)", text)} - polymers.keys(),
         claims=claims,
         crystal_unit=_crystal_unit(text, claims),
+        as_released=bool(revisions) and "\nMASTER" in text,
         predicted=is_predicted(metadata.method, text),
         residual_b=any(phrase in text for phrase in RESIDUAL_B),
     )

@@ -16,7 +16,8 @@ BIG_LOOP = re.compile(
     rb"((?:_\S+(?:\s|#.*)+)+)"
 )
 KEYWORD = re.compile(rb"[ \t]*(?:_|loop_|data_|save_)", re.IGNORECASE)
-ARCHIVE_LAYOUT = re.compile(rb"\n# *\nloop_\n_atom_site\.")
+BEFORE_ASSEMBLIES_END = re.compile(r"_scheme$|mod_residue|struct_assembly(_gen|_prop)?$|oper_list")
+ARCHIVE_LAYOUT = re.compile(rb"\n# *\n_taken\.atom_site ")
 
 
 @dataclass
@@ -79,10 +80,11 @@ def parse_mmcif(text: bytes, with_tensors: bool) -> Parsed:
         factors = any(block.find_values("_refln.index_h") for block in document)
         cause = "it holds structure factors" if factors else "it is not a structure file, or is truncated"
         raise ValueError(f"no atoms: {cause}")
-    header = read_mmcif_header(blocks[0], partial(_entities_by_label, taken[0]["atom_site"]))
+    as_released = _is_as_released(blocks[0], remainder)
+    header = read_mmcif_header(blocks[0], partial(_entities_by_label, taken[0]["atom_site"]), as_released)
     pieces = [_records(own, index, with_tensors or header.residual_b) for index, own in enumerate(taken)]
     records = Records.joined(pieces)
-    if missing := _cut_off(text, blocks[0], taken[0], records):
+    if as_released and (missing := _cut_off(text, blocks[0], taken[0], records)):
         raise ValueError(f"it is truncated: {missing}")
     return Parsed(header, records, has_models=len(pieces) == 1)
 
@@ -171,31 +173,37 @@ def _tensors(atoms: Loop, listed: Loop | None) -> np.ndarray:
     return tensors
 
 
+def _is_as_released(block: gemmi.cif.Block, remainder: bytes) -> bool:
+    released = cif_values(block, "pdbx_database_status", "status_code") in (["REL"], ["OBS"])
+    return bool(
+        released and cif_values(block, "audit_conform", "dict_name") and ARCHIVE_LAYOUT.search(remainder)
+    )
+
+
 def _cut_off(text: bytes, block: gemmi.cif.Block, loops: dict[str, Loop], records: Records) -> str | None:
     """What a released entry lacks at its end. The archive closes every category with `#`; so does an edit."""
-    released = cif_values(block, "pdbx_database_status", "status_code") in (["REL"], ["OBS"])
-    if not released or not cif_values(block, "audit_conform", "dict_name"):
-        return None
     closed = text[-200:].rstrip().endswith(b"#")
-    has_operators = cif_values(block, "pdbx_struct_oper_list", "id")
-    has_history = cif_values(block, "pdbx_audit_revision_history", "ordinal") or cif_values(
-        block, "database_PDB_rev", "num"
-    )
-    if (closed and (has_operators or has_history)) or not ARCHIVE_LAYOUT.search(text):
+    has_operators = bool(block.find_values("_pdbx_struct_oper_list.id"))
+    if closed and has_operators:
         return None
-    if loops["atom_site"].is_last and not closed:
+    last_loops = [name for name, loop in loops.items() if loop.is_last]
+    last = last_loops[0] if last_loops else block.get_mmcif_category_names()[-1].strip("_.")
+    if last == "atom_site" and not closed:
         present = set(map(text_of, np.unique(records.label)))
         if absent := [label for label in cif_values(block, "struct_asym", "id") if label not in present]:
             return f"it ends among the atoms, before molecule {absent[0]}"
         if _last_molecule_is_short(loops, records):
             return f"it ends among the atoms of molecule {text_of(records.label[-1])}"
-    if not has_history:
+    if not any(map(block.find_values, ("_pdbx_audit_revision_history.ordinal", "_database_PDB_rev.num"))):
         return "it ends before the revision history that every released entry has"
-    if not loops["atom_site"].is_last and (
-        not has_operators or block.get_mmcif_category_names()[-1].startswith("_pdbx_struct_oper")
-    ):
-        return "it ends before its assemblies are complete"
-    return None
+    # The atoms come last since 2024. Before that, residue schemes and then assemblies followed them.
+    if last.startswith("atom_site"):
+        is_cut = not has_operators and "pdbx_poly_seq_scheme" not in loops
+    else:
+        is_cut = bool(BEFORE_ASSEMBLIES_END.search(last)) or not (closed or has_operators)
+    if not has_operators and {"non-polymer", "water"} & set(cif_values(block, "entity", "type")):
+        is_cut |= not block.find_values("_pdbx_entity_nonpoly.entity_id")  # nearly the last, before 2024
+    return "it ends before its assemblies are complete" if is_cut else None
 
 
 def _last_molecule_is_short(loops: dict[str, Loop], records: Records) -> bool:

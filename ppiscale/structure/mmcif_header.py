@@ -40,7 +40,9 @@ def _cif_mapping(block: gemmi.cif.Block, category: str, tag: str) -> dict[str, s
     return {row[0]: row[1] for row in cif_rows(block, category, "id", tag)}
 
 
-def read_mmcif_header(block: gemmi.cif.Block, entities_by_label: Callable[[], dict[str, str]]) -> Header:
+def read_mmcif_header(
+    block: gemmi.cif.Block, entities_by_label: Callable[[], dict[str, str]], as_released: bool
+) -> Header:
     """`entities_by_label` reads them from the atoms, and is called only where `_struct_asym` is absent."""
     stated = gemmi.make_structure_from_block(block)
     if not stated.spacegroup_hm:
@@ -60,6 +62,7 @@ def read_mmcif_header(block: gemmi.cif.Block, entities_by_label: Callable[[], di
         non_polymers=non_polymers,
         claims=[claim for claim in claims if not PART_OR_FRAME.search(claim.details or "")],
         crystal_unit=np.concatenate([moved for _, moved in units[0]]) if units and units[0] else None,
+        as_released=as_released,
         predicted=bool(
             block.find_values("_ma_qa_metric.type") or block.find_values("_ma_model_list.ordinal_id")
         )

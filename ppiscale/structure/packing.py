@@ -5,17 +5,26 @@ import numpy as np
 from ppiscale.structure.model import Atoms, Crystal
 
 VOXEL = 2.0  # Å; atoms of two molecules hardly ever share one, and a third of a protein's are occupied
-SAMPLE = 400  # atoms whose copies are looked up
+SAMPLE, SAMPLE_AS_RELEASED = 4000, 128  # atoms whose copies are looked up
 MAX_LOOKUPS = 100_000
 FULL_OCCUPANCY = 0.7  # disordered chains do lie on their copies, with occupancies that add up to 1
+MIN_ATOMS, MIN_OVERLAPPING = 100, 6
+# Shares of the sample. A few old entries reach an eighth as released (2APW, 3PGK), and no one moved those.
+MAX_OVERLAP, MAX_OVERLAP_AS_RELEASED = 0.005, 0.25
 
 
-def overlap(crystal: Crystal, atoms: Atoms) -> tuple[int, int]:
+def overlaps_itself(crystal: Crystal, atoms: Atoms, as_released: bool) -> bool:
+    overlapping, sampled = _overlap(crystal, atoms, SAMPLE_AS_RELEASED if as_released else SAMPLE)
+    limit = MAX_OVERLAP_AS_RELEASED if as_released else MAX_OVERLAP
+    return len(atoms.b) >= MIN_ATOMS and overlapping > max(MIN_OVERLAPPING, limit * sampled)
+
+
+def _overlap(crystal: Crystal, atoms: Atoms, wanted: int) -> tuple[int, int]:
     """How many of a sample of atoms share a voxel with another copy's, and the size of the sample."""
     xyz = atoms.xyz if atoms.occupancy.min(initial=1) > FULL_OCCUPANCY else _fully_occupied(atoms)
     to_fractional = crystal.to_fractional
     moves = (crystal.operators[:, None] @ to_fractional @ crystal.ncs).reshape(-1, 4, 4)
-    sample = xyz[:: len(xyz) // min(SAMPLE, MAX_LOOKUPS // len(moves) + 1) + 1]
+    sample = xyz[:: len(xyz) // min(wanted, MAX_LOOKUPS // len(moves) + 1) + 1]
     if not len(sample):
         return 0, 0
     grid = np.ceil(np.array(crystal.cell[:3]) / VOXEL).clip(max=2**20)

@@ -201,7 +201,7 @@ class _Finder:
             chain, linked = chain[:-1], linked[:-1]
         if kind is None and (len(chain) > 1 or self.listed[chain[0]]):
             counts = np.bincount(self.family[chain], minlength=WATER)
-            if counts[AMINO_ACID] > counts[NUCLEOTIDE] and len(chain) > 1:
+            if counts[AMINO_ACID] > counts[NUCLEOTIDE]:
                 kind = "protein"
             elif counts[NUCLEOTIDE]:
                 kind = "rna" if self._is_rna(chain) else "dna"

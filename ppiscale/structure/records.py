@@ -81,6 +81,7 @@ class Header:
     non_polymers: set[str]
     claims: list[Claim]
     crystal_unit: np.ndarray | None  # (n, 4, 4): the copies of the file that make the asymmetric unit
+    as_released: bool  # the archive wrote this text, and no program has rewritten it
     predicted: bool
     residual_b: bool  # it says that the B column holds only what is left after TLS refinement
 
