@@ -179,7 +179,8 @@ def tally_side(
         area, free = lost[residue], table.area[residue]
         if area > 0:
             total["composition"][table.code[residue]] += area / 2
-            total["n_core_residues"] += free > MIN_CORE_AREA and area > CORE_BURIAL * free
+            # The margin keeps rounding from deciding 19 points of 20.
+            total["n_core_residues"] += free > MIN_CORE_AREA and area > CORE_BURIAL * free + 1e-9
             total["terminal_area"] += area / 2 * table.terminal[residue]
             listed[count], listed_area[count], lost[residue] = residue, area, 0
             count += 1
