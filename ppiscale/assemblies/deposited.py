@@ -65,8 +65,10 @@ def cohesion(found: Interfaces, assembly: Graph, type_of: np.ndarray, held: np.n
 def contacts_by_type(links: Links, types: np.ndarray) -> np.ndarray:
     """(units, `types`): how many neighbours each unit meets through each of these sorted types."""
     n_units, rows = len(links.start) - 1, links.rows
-    column = np.searchsorted(types, rows[:, TYPE])
-    wanted = np.append(types, -1)[column] == rows[:, TYPE]
+    if not len(rows) or not len(types):
+        return np.zeros((n_units, len(types)))
+    column = np.searchsorted(types, rows[:, TYPE]).clip(max=len(types) - 1)
+    wanted = types[column] == rows[:, TYPE]
     cells = (rows[:, UNIT] * len(types) + column)[wanted]
     return np.bincount(cells, 2 * link_shares(links)[wanted], n_units * len(types)).reshape(
         n_units, len(types)
@@ -96,7 +98,7 @@ def off_lattice_operator(found: Interfaces, built: Complex, sizeable: np.ndarray
     rotation, centre = nearest[stray, :3, :3], centres[stray]
     edges = edges[(lattice.operators[edges[:, 2], :3, :3] == rotation).all(axis=(1, 2))]
     options = lattice.fractional(edges[:, 2], edges[:, 3:])
-    moves = np.linalg.inv(lattice.to_fractional) @ options @ lattice.to_fractional
+    moves = lattice.to_cartesian @ options @ lattice.to_fractional
     useful = ~is_identity(moves, np.tile(centre, (len(moves), 1)))
     if not useful.any():
         return triplets(nearest[stray][None])[0]

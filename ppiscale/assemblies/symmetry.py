@@ -55,17 +55,15 @@ def screw_motions(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np
 
 def stoichiometry(entities: Iterable[int], strands: Sequence[str] = ()) -> str:
     """As in `A2B2`, or `A2+DNA2` with two `strands` of that kind."""
-    counts = tuple(sorted(Counter(entities).values(), reverse=True))
-    nucleic = [kind + _count(count) for kind, count in sorted(Counter(strands).items())] if strands else []
-    return "+".join(filter(None, [_formula(counts), *nucleic]))
+    return _formula(tuple(entities), tuple(strands))
 
 
-@lru_cache(maxsize=1024)
-def _formula(counts: tuple[int, ...]) -> str:
-    letters = ascii_letters.swapcase()
-    return "".join(
-        letters[rank % 52] + "'" * (rank // 52) + _count(count) for rank, count in enumerate(counts)
-    )
+@lru_cache(maxsize=256)
+def _formula(entities: tuple[int, ...], strands: tuple[str, ...]) -> str:
+    letters, counts = ascii_letters.swapcase(), sorted(Counter(entities).values(), reverse=True)
+    proteins = "".join(letters[rank % 52] + "'" * (rank // 52) + _count(n) for rank, n in enumerate(counts))
+    nucleic = [kind + _count(count) for kind, count in sorted(Counter(strands).items())]
+    return "+".join(filter(None, [proteins, *nucleic]))
 
 
 def _count(count: int) -> str:

@@ -1,6 +1,7 @@
 """Which copies of the chains lie close enough to touch, and which of those pairs are the same."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +52,10 @@ class Packing(NamedTuple):
     def finite(cls, chain: np.ndarray, transform: np.ndarray) -> Packing:
         return cls(chain, transform, np.eye(4)[None], np.eye(4), False)
 
+    @property
+    def to_cartesian(self) -> np.ndarray:
+        return _inverse(self.to_fractional.tobytes())
+
     def fractional(self, operator: np.ndarray, shift: np.ndarray) -> np.ndarray:
         matrices = self.operators[operator]
         matrices[:, :3, 3] += shift
@@ -60,13 +65,17 @@ class Packing(NamedTuple):
         """Cartesian transforms from the file's chains to these copies of the units."""
         if not self.periodic:
             return self.transform[unit]
-        to_cartesian = np.linalg.inv(self.to_fractional)
-        return to_cartesian @ self.fractional(operator, shift) @ self.to_fractional @ self.transform[unit]
+        return self.to_cartesian @ self.fractional(operator, shift) @ self.to_fractional @ self.transform[unit]
 
     def placements(self, rows: np.ndarray) -> Placements:
         """The pairs that rows of `neighbours` stand for."""
         moved = np.linalg.inv(self.transform)[rows[:, 0]] @ self.place(rows[:, 1], rows[:, 2], rows[:, 3:])
         return Placements(self.chain[rows[:, 0]], self.chain[rows[:, 1]], moved)
+
+
+@lru_cache(maxsize=4)
+def _inverse(matrix: bytes) -> np.ndarray:
+    return np.linalg.inv(np.frombuffer(matrix).reshape(4, 4))
 
 
 def is_identity(transforms: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -81,12 +90,14 @@ def neighbours(packing: Packing, bodies: Bodies, reach: float, first_body: int =
 
     The first unit's chain is never after the second's, and that is never before `first_body`.
     """
+    if len(packing.chain) < 2 and not packing.periodic:
+        return np.empty((0, 6), np.int64)
     centres = np.ones((len(packing.chain), 4, 1))
     centres[:, :3, 0] = bodies.centre[packing.chain]
     fractional = (packing.to_fractional @ packing.transform @ centres)[:, :3, 0]
     # How far a step of 1 Å can move each fractional coordinate.
-    spread = np.linalg.norm(packing.to_fractional[:3, :3], axis=1)
-    to_cartesian = np.linalg.inv(packing.to_fractional)
+    spread = np.sqrt((packing.to_fractional[:3, :3] ** 2).sum(axis=1))
+    to_cartesian = packing.to_cartesian.copy()
     to_cartesian[:3, 3] = 0
     radii = bodies.extent[packing.chain] + reach / 2
     order = np.argsort(packing.chain, kind="stable")

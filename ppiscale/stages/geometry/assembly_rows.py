@@ -49,7 +49,7 @@ def assembly_tables(structure: Structure, found: Interfaces, analysis: Analysis)
 
 def _part_rows(structure: Structure, analysis: Analysis, described: dict[int, Record]) -> Columns:
     parts, type_ids = analysis.parts, (analysis.type_of + 1).tolist()
-    claims: dict[bytes, list[tuple[str, set[int]]]] = {}
+    claims: dict[tuple[int, ...], list[tuple[str, set[int]]]] = {}
     for assembly, deposited in zip(structure.assemblies, analysis.deposited, strict=True):
         claim = (assembly.id, set(deposited.candidates.tolist()))
         claims.setdefault(_contents(deposited.complex), []).append(claim)
@@ -72,8 +72,8 @@ def _part_rows(structure: Structure, analysis: Analysis, described: dict[int, Re
     }
 
 
-def _contents(built: Complex) -> bytes:
-    return np.sort(built.chains).astype(np.int32).tobytes()
+def _contents(built: Complex) -> tuple[int, ...]:
+    return tuple(sorted(built.chains.tolist()))
 
 
 def _deposited_row(assembly: Assembly, deposited: Deposited, n_interfaces: int) -> Record:

@@ -14,6 +14,7 @@ from ppiscale.stages.geometry.molecule_rows import molecule_tables
 from ppiscale.store.declare import Columns
 from ppiscale.structure.model import Structure
 from ppiscale.structure.read import read_structure
+from ppiscale.structure.read import warm_up as warm_up_reading
 
 __all__ = ["GEOMETRY_VERSION", "GeometryParameters", "measure_entry", "measure_structure", "warm_up"]
 
@@ -36,6 +37,7 @@ HETATM    3 ZN    ZN A   3       2.000   1.900   3.000  1.00 20.00          ZN
 
 def warm_up() -> None:
     """Compile or load every kernel, so that workers find them in numba's cache."""
+    warm_up_reading()
     measure_entry(_TINY_CRYSTAL, "warm-up", GeometryParameters(min_area=1))
 
 
