@@ -22,7 +22,7 @@ from ppiscale.interfaces.parameters import GeometryParameters
 from ppiscale.interfaces.search import find_interfaces
 from ppiscale.interfaces.solvation import CLASSES, PARAMETERS_FILE
 from ppiscale.mirror.layouts import archive_name
-from ppiscale.models.crossval import bootstrap, family_folds, mean_interval, splits
+from ppiscale.models.crossval import Estimate, bootstrap, family_folds, mean_interval, splits
 from ppiscale.structure.read import read_structure
 
 PROTEIN_AREA, PROTEIN_ENERGY = len(CLASSES), len(CLASSES) + 1
@@ -73,18 +73,31 @@ def gather(labels: Path, mirrors: list[Path], per_family: int | None) -> dict[st
     return dict(zip(("name", "family", "year", "ours", "area", "energy"), columns, strict=True))
 
 
+def once(families: np.ndarray) -> np.ndarray:
+    """Weights under which each family counts once."""
+    _, family, sizes = np.unique(families, return_inverse=True, return_counts=True)
+    return 1 / sizes[family]
+
+
+def correlation(x: np.ndarray, y: np.ndarray, families: np.ndarray, weights: np.ndarray) -> Estimate:
+    def pearson(rows: np.ndarray) -> float:
+        covariance = np.cov(x[rows], y[rows], aweights=weights[rows])
+        return covariance[0, 1] / np.sqrt(covariance.diagonal().prod())
+
+    return bootstrap(pearson, families)
+
+
 def predictors(ours: np.ndarray) -> np.ndarray:
     return np.column_stack([ours[:, :PROTEIN_AREA], ours[:, PROTEIN_ENERGY] * FACTOR_UNIT])
 
 
 def fit(ours: np.ndarray, energy: np.ndarray, families: np.ndarray) -> np.ndarray:
     """Ridge regression in which each family counts once, and outliers give way (Huber's weights)."""
-    _, family, sizes = np.unique(families, return_inverse=True, return_counts=True)
     spread = np.sqrt(ours[:, :PROTEIN_ENERGY].sum(axis=1) + 1000) / 20  # kcal/mol; errors grow with size
-    weights = base = 1 / sizes[family] / spread**2
+    weights = base = once(families) / spread**2
     inputs = predictors(ours)
     for _ in range(10):
-        model = Ridge(alpha=100, fit_intercept=False).fit(inputs, energy, weights)
+        model = Ridge(alpha=10, fit_intercept=False).fit(inputs, energy, weights)
         weights = base / np.maximum(1, np.abs(energy - model.predict(inputs)) / spread)
     return model.coef_
 
@@ -123,11 +136,10 @@ def main() -> None:
     predicted = np.zeros(len(energy))
     for train, test in splits(family_folds(families)):
         predicted[test] = predictors(ours[test]) @ fit(ours[train], energy[train], families[train])
-    for name, values in (("all molecules", predicted), ("protein", ours[:, PROTEIN_ENERGY])):
-        r = bootstrap(lambda rows, values=values: np.corrcoef(values[rows], energy[rows])[0, 1], families)
-        print(
-            f"solvation energy, {name}: r {r}, median error {np.median(np.abs(values - energy)):.1f} kcal/mol"
-        )
+    for name, values in (("all molecules", predicted), ("protein alone", ours[:, PROTEIN_ENERGY])):
+        print(f"solvation energy, {name}: median error {np.median(np.abs(values - energy)):.1f} kcal/mol")
+        print(f"  r over assemblies: {correlation(values, energy, families, np.ones(len(energy)))}")
+        print(f"  r with each family counting once: {correlation(values, energy, families, once(families))}")
     if options.write:
         *by_class, factor = fit(ours, energy, families).round(5).tolist()
         fitted = {

@@ -12,11 +12,12 @@ from ppiscale.assemblies.deposited import (
     Deposited,
     cohesion,
     contacts_by_type,
+    is_closed,
     off_lattice_operator,
 )
 from ppiscale.assemblies.nucleic import Role, nucleic_roles
 from ppiscale.assemblies.parts import Parts, find_parts
-from ppiscale.assemblies.symmetry import forms_groups, screw_motions
+from ppiscale.assemblies.symmetry import screw_motions
 from ppiscale.assemblies.types import interface_types, protein_links
 from ppiscale.assemblies.walk import Links, make_links
 from ppiscale.interfaces.lattice import Packing
@@ -138,8 +139,15 @@ def _compare(
         np.concatenate([assembly.packing.transform for assembly in assemblies]),
         (owner, contact, np.ones(len(contact))),
     )
-    # The units of one chain differ only where strict NCS meets the lattice; the first is the file's.
-    available = contacts_by_type(links, binding)[np.unique(units, return_index=True)[1]]
+    available = contacts_by_type(links, binding)
+    if len(units) > solids.n_polymers:
+        # Copies of a chain can have different neighbours, as in a giant virus (1M4X): ask for what all have.
+        order = np.argsort(units)
+        available = np.minimum.reduceat(
+            available[order], np.searchsorted(units[order], np.arange(solids.n_polymers))
+        )
+    else:
+        available = available[np.argsort(units)]
     sizeable = np.flatnonzero(generates[types[:n]])
     deposited = []
     for assembly, built, own in zip(assemblies, complexes, cohesions, strict=True):
@@ -166,9 +174,7 @@ def _compare(
                 of_proteins[stated[of_proteins]],
                 leading_out[leading_out >= n],
                 np.flatnonzero(matching),
-                forms_groups(built.chains, built.transforms, solids.bodies.centre)
-                if built.subunits
-                else None,
+                is_closed(built, solids.bodies.centre),
                 off_lattice_operator(found, built, sizeable),
                 (
                     sorted(describer.entity[built.chains].tolist()),

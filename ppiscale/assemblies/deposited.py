@@ -7,6 +7,7 @@ import numpy as np
 
 from ppiscale.assemblies.complexes import Complex
 from ppiscale.assemblies.cuts import find_cuts
+from ppiscale.assemblies.symmetry import forms_groups
 from ppiscale.assemblies.walk import TYPE, UNIT, Links, link_shares, make_links, walk
 from ppiscale.interfaces.lattice import is_identity
 from ppiscale.interfaces.operators import nearest_operators, triplets
@@ -73,6 +74,13 @@ def contacts_by_type(links: Links, types: np.ndarray) -> np.ndarray:
     return np.bincount(cells, 2 * link_shares(links)[wanted], n_units * len(types)).reshape(
         n_units, len(types)
     )
+
+
+def is_closed(built: Complex, centres: np.ndarray) -> bool | None:
+    """A giant virus repeats its chains by local operators too, which form no group, but its shell is whole."""
+    if not built.subunits:
+        return None
+    return built.symmetry in ("T", "O", "I") or forms_groups(built.chains, built.transforms, centres)
 
 
 def off_lattice_operator(found: Interfaces, built: Complex, sizeable: np.ndarray) -> str | None:

@@ -13,8 +13,9 @@ from ppiscale.interfaces.solids import BASE_PAIRS
 
 # The overhangs that line duplexes up in a crystal are one or two bases long.
 MIN_BASE_PAIRS = 3
-# Å² per side, summed over the strands of a duplex: of a molecule's largest site, and of any further one.
-MIN_MAIN_SITE, MIN_FURTHER_SITE = 200.0, 550.0
+# Å² per side, summed over the strands of a duplex: of the duplex's largest site, of the protein's,
+# and of any further one. Nucleic acid is seldom in a crystal unless it binds, so the first asks least.
+MIN_ONLY_SITE, MIN_MAIN_SITE, MIN_FURTHER_SITE = 100.0, 200.0, 550.0
 # Å² per side between strands that do not pair. Stacked ends bury under 300.
 MIN_TERTIARY_AREA = 700.0
 
@@ -86,7 +87,8 @@ def _binding_sites(
         sites.append((weights[site].sum(), contact, int(found.contacts.first[contact]), duplex))
     large, proteins, duplexes = [], set(), set()
     for size, contact, protein, duplex in sorted(sites, key=lambda site: -site[0]):
-        if size >= (MIN_FURTHER_SITE if protein in proteins and duplex in duplexes else MIN_MAIN_SITE):
+        for_protein = MIN_FURTHER_SITE if protein in proteins else MIN_MAIN_SITE
+        if size >= (for_protein if duplex in duplexes else MIN_ONLY_SITE):
             large.append((size, contact))
         proteins.add(protein)
         duplexes.add(duplex)
