@@ -77,7 +77,7 @@ def contacts_by_type(links: Links, types: np.ndarray) -> np.ndarray:
 
 
 def is_closed(built: Complex, centres: np.ndarray) -> bool | None:
-    """A giant virus repeats its chains by local operators too, which form no group, but its shell is whole."""
+    """A giant virus also has local operators, which form no group, but its shell is whole."""
     if not built.subunits:
         return None
     return built.symmetry in ("T", "O", "I") or forms_groups(built.chains, built.transforms, centres)

@@ -65,7 +65,9 @@ class Packing(NamedTuple):
         """Cartesian transforms from the file's chains to these copies of the units."""
         if not self.periodic:
             return self.transform[unit]
-        return self.to_cartesian @ self.fractional(operator, shift) @ self.to_fractional @ self.transform[unit]
+        return (
+            self.to_cartesian @ self.fractional(operator, shift) @ self.to_fractional @ self.transform[unit]
+        )
 
     def placements(self, rows: np.ndarray) -> Placements:
         """The pairs that rows of `neighbours` stand for."""

@@ -57,3 +57,10 @@ def test_a_ligand_given_at_a_symmetry_mate_still_belongs_to_its_chain(shared, ca
     (molecule,), (transform,) = other_copies(found, analyse_assemblies(structure, found).deposited[0].complex)
     first_atom = structure.others.atoms.xyz[structure.others.molecules[molecule].atoms.start]
     np.testing.assert_allclose((transform @ [*first_atom, 1])[:3], place, atol=0.01)
+
+
+def test_a_metal_that_only_two_residues_hold_is_on_the_surface(shared):
+    structure = gemmi.read_structure(str(shared / "cases" / "1znj.pdb.gz"))
+    structure[0]["B"]["10"][0].trim_to_alanine()
+    kinds = [row["kind"] for row in bridges(tables_of(as_pdb(structure), "mutant.pdb"), "ZN")]
+    assert sorted(kinds) == ["metal"] * 3 + ["surface_metal"]

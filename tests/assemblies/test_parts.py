@@ -120,3 +120,9 @@ def test_more_types_than_candidates_still_reach_the_whole():
     tables = tables_of(structure.make_mmcif_document().as_string().encode())
     assert len(tables["candidates"]) <= candidates.MAX_CANDIDATES
     assert max(row["subunits"] for row in tables["candidates"]) == n
+
+
+def test_a_giant_virus_is_whole_although_its_operators_are_no_group(shared):
+    (capsid,) = tables_of((shared / "awkward" / "1m4x.cif.gz").read_bytes())["assemblies"]
+    assert (capsid["subunits"], capsid["closed"], capsid["unfinished_type_ids"]) == (5040, True, [])
+    assert capsid["candidate_ids"]

@@ -39,7 +39,7 @@ ASSEMBLIES = Table(
             INT,
             "Number of groups of subunits that touch neither directly nor through nucleic acid.",
         ),
-        Column("closed", BOOL, "The operators on each chain form a whole group: no ring or shell has a gap."),
+        Column("closed", BOOL, "No ring or shell has a gap: the operators on each chain form a whole group."),
         Column(
             "off_lattice_operator", TEXT, "The crystal's operator that one of its own nearly is, but is not."
         ),
