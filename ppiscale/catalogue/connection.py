@@ -9,6 +9,7 @@ import pyarrow as pa
 from ppiscale.catalogue.declared import CATALOGUE
 from ppiscale.history import reviews
 from ppiscale.store.declare import Table
+from ppiscale.store.folder import has_lost_manifest, lost_manifest
 from ppiscale.store.location import Location, StoreError
 from ppiscale.store.manifest import read_manifest
 from ppiscale.store.snapshot import Snapshot
@@ -21,6 +22,8 @@ READS_THE_CATALOGUE = re.compile(r"information_schema|duckdb_|pg_|sqlite_|\bshow
 def open_snapshot(store: str | Path) -> Snapshot:
     location = Location(store)
     if (manifest := read_manifest(location)) is None:
+        if has_lost_manifest(location):
+            raise lost_manifest(location)
         raise StoreError(f"{location.url} holds no published results: `ppiscale run` makes a store")
     return Snapshot(location, manifest, CATALOGUE)
 

@@ -29,9 +29,11 @@ def command(
         return
     for row in () if entries else report["runs"]:
         click.echo(f"{describe_run(row)}.")
+        echo_list("Changed settings", row["setting_changes"] or [], "see --format json")
     for change in ("new", "changed", "resolved"):
         lines = [
             f"{flag['run_id'][:10]} {flag['entry_id']} assembly {flag['assembly_id']}: {flag['reason']}"
+            + (f" [cause: {flag['cause']}]" if flag["cause"] else "")
             for flag in report[change]
         ]
         echo_list(f"{change.capitalize()} flags", lines, "see --format json")

@@ -15,11 +15,12 @@ def command(store: str, full: bool, keep_hours: float | None) -> None:
     """Merge a store's small files and delete those that nobody reads. Readers are not disturbed."""
     from ppiscale.catalogue.connection import open_snapshot
     from ppiscale.catalogue.declared import CATALOGUE
+    from ppiscale.commands._report import try_later_if_busy
     from ppiscale.store.compact import clean_up, compact
     from ppiscale.store.draft import open_draft
 
     open_snapshot(store)  # a mistyped path is an error, not a new store
-    with open_draft(store, CATALOGUE) as draft:
+    with try_later_if_busy(), open_draft(store, CATALOGUE) as draft:
         if keep_hours is None:
             keep_hours = draft.manifest.keep_hours
         freed = clean_up(draft, keep_hours)  # first, to make room

@@ -2,6 +2,7 @@
 
 import logging
 import queue
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ppiscale.errors import PpiscaleError, one_line
 
 if TYPE_CHECKING:
-    from distributed import Client
+    from distributed import Client, Security
 
 Label = TypeVar("Label")
 
@@ -28,6 +29,21 @@ LOCAL_SETTINGS = {
     "distributed.worker.http.routes": [],
     "distributed.scheduler.allowed-failures": 10,
 }
+
+
+def _throwaway_security() -> Security:
+    from distributed import Security
+
+    from ppiscale.engine.keys import new_key
+
+    key, certificate = new_key()
+    roles = ("scheduler", "worker", "client")
+    return Security(
+        require_encryption=True,
+        tls_ca_file=certificate,
+        **{f"tls_{role}_key": key for role in roles},
+        **{f"tls_{role}_cert": certificate for role in roles},
+    )
 
 
 class Cluster(ExitStack):
@@ -49,17 +65,22 @@ class Cluster(ExitStack):
         if self.scheduler is not None:
             return self.enter_context(self._connect(self.scheduler))
         self.enter_context(dask.config.set(LOCAL_SETTINGS))
+        # Loopback is open to every user of the host, and whoever joins a cluster can run code on it.
+        security = _throwaway_security()
         local = LocalCluster(
             n_workers=min(self._local_size(), self.most_useful or self._local_size()),
             threads_per_worker=1,
             host=LOOPBACK,
+            protocol="tls://",
+            security=security,
+            local_directory=self.enter_context(tempfile.TemporaryDirectory(prefix="ppiscale-")),
             dashboard_address=f"{LOOPBACK}:0",
             worker_dashboard_address=None,
             scheduler_kwargs={"dashboard": False},
             memory_limit=0,  # the sandbox keeps to the job's limit
             silence_logs=logging.CRITICAL,
         )
-        return self.enter_context(Client(self.enter_context(local), set_as_default=False))
+        return self.enter_context(Client(self.enter_context(local), security=security, set_as_default=False))
 
     def threads(self) -> int:
         """How many tasks can run at once; waits for the first worker."""

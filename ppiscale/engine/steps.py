@@ -27,7 +27,6 @@ import hashlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -64,6 +63,7 @@ class Run:
     cluster: Cluster
     notes: list[str] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)  # columns of `runs`
+    moved: Collection[str] = ()  # entries that kept their rows under a new path
     versions: dict[str, str] = field(default_factory=dict)  # each step's signature
 
     def query(
@@ -157,7 +157,7 @@ class Step:
         ordered = self.stale if keys is None else sorted(keys)
         if not ordered:
             return
-        keep = set(keep).intersection(ordered)
+        keepable = set(keep)
         costs = {key: seconds(key) for key in ordered}
         remaining, start = sum(costs.values()), 0
 
@@ -171,18 +171,15 @@ class Step:
                 target, remaining, start = target - costs[key], remaining - costs[key], start + 1
             if not batch:
                 return None
-            given, work_on, on_failure = payloads(batch), function, failed
-            if keep:
-                given = {key: (payload, key in keep) for key, payload in given.items()}
-                work_on, on_failure = partial(_on_payload, function), partial(_unless_kept, failed)
-            work = Batch(self.run.draft.location, self.tables, work_on, on_failure, setup, given)
+            location, to_keep = self.run.draft.location, keepable.intersection(batch)
+            work = Batch(location, self.tables, function, failed, setup, payloads(batch), to_keep)
             return batch, (cloudpickle.dumps(work), self.limits)
 
         self.run.cluster.grow(min(len(ordered), 1 + int(remaining / shortest)))
         with progress(self.name, len(ordered), remaining, self.run.job.quiet) as advance:
             for batch, result in self.run.cluster.map(run_batch, next_batch):
                 self.failures |= result.failures
-                self.kept |= {key: failure for key, failure in result.failures.items() if key in keep}
+                self.kept |= {key: failure for key, failure in result.failures.items() if key in keepable}
                 self._check_workers_see_the_files(result.parts, len(ordered))
                 self.keep(self.kept.keys() & batch)
                 if replaced := [key for key in batch if key not in self.kept]:
@@ -245,14 +242,3 @@ class Step:
                 f"stopped because the workers could not read {len(unread)} files; is the source mounted on "
                 f"every host? The first: {next(iter(unread.values()))}"
             )
-
-
-def _on_payload(function: Callable[[Any], TableRows], given: tuple[Any, bool]) -> TableRows:
-    return function(given[0])
-
-
-def _unless_kept(
-    failed: Callable[[Any, str], TableRows] | None, given: tuple[Any, bool], message: str
-) -> TableRows:
-    payload, is_kept = given
-    return {} if is_kept or failed is None else failed(payload, message)

@@ -52,6 +52,18 @@ def remembered_settings(snapshot: Snapshot) -> Settings:
     return settings
 
 
+def flattened(settings: Settings) -> dict[str, Any]:
+    """By dotted names, such as `thresholds.flag`."""
+    flat: dict[str, Any] = {}
+    for name, value in sorted(settings.items()):
+        flat |= (
+            {f"{name}.{key}": value[key] for key in sorted(value)}
+            if isinstance(value, dict)
+            else {name: value}
+        )
+    return flat
+
+
 def _chosen(values: Settings, defaults: Settings) -> Settings:
     chosen = {}
     for name in defaults.keys() & values.keys():

@@ -12,7 +12,7 @@ RUNS = Table(
         Column("number", INT, "1 for the store's first run."),
         Column("finished", TIMESTAMP, "When it was published, in UTC."),
         Column("seconds", DOUBLE, "Wall-clock time up to publication.", "s"),
-        Column("sources", TEXTS, "The SOURCE arguments, made absolute."),
+        Column("sources", TEXTS, "The SOURCE arguments, made absolute; none for `ppiscale forget`."),
         Column("version", TEXT, "The version of ppiscale."),
         Column("versions", TEXT, "JSON: the versions of the algorithms and of the main libraries."),
         Column("parameters", TEXT, "JSON: every option of the job, and every threshold."),

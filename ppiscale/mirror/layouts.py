@@ -5,6 +5,7 @@ import os
 import re
 from typing import NamedTuple
 
+from ppiscale.errors import as_text
 from ppiscale.names import ASSEMBLY_FILE_ENDING, PDB_ID, extended_id
 
 # Higher is better: legacy files lack assembly evidence and cannot hold large entries.
@@ -20,6 +21,11 @@ COMPANION_STEM = re.compile(
 # What AlphaFold 3 and ColabFold write beside their models.
 PREDICTION_JSON = re.compile(r"(.*(confidences|_data|_scores_.*|predicted_aligned_error.*)|config)\.json")
 WHOLE_MIRROR = re.compile(r"/(structures/(divided|all)|entries/(divided|\w\w/pdb_\w{8}))/")
+# What the archive's layouts put between a mirror's own folder and a file.
+TREE = re.compile(
+    r"(/data)?(/structures)?(/divided|/all)?(/mmcif|/pdb|/bcif|/entries(/divided)?)?(/\w\w)?(/pdb_\w{8}(/structures)?)?$",
+    re.IGNORECASE,
+)
 ASSEMBLY_FOLDERS = {"assemblies", "biounit"}
 OBSOLETE_FOLDERS = {"obsolete", "removed"}
 # Beside the entries in a whole mirror: chemical dictionaries, inventories and reports.
@@ -43,12 +49,12 @@ def archive_name(name: str) -> ArchiveName | None:
     return ArchiveName(extended_id(stem[1]), preference)
 
 
-def path_id(path: str) -> str:
+def path_id(path: str, salt: str = "") -> str:
     """A readable stem and a hash of the whole path, as in `model-3fa2c1d90b7e`."""
     name = path.rpartition("/")[2]
     stem = file[1] if (file := STRUCTURE_NAME.fullmatch(name)) else name
     readable = re.sub(r"[^a-z0-9_.-]+", "_", stem.lower())[:60].strip("_.-") or "file"
-    return f"{readable}-{hashlib.sha256(os.fsencode(path)).hexdigest()[:12]}"
+    return f"{readable}-{hashlib.sha256(os.fsencode(path + salt)).hexdigest()[:12]}"
 
 
 def is_structure_name(name: str) -> bool:
@@ -63,10 +69,48 @@ def assembly_of(name: str) -> str | None:
     return extended_id(match[1]) if match else None
 
 
-def in_archive_folder(path: str, entry_id: str) -> bool:
-    """Whether the file lies where one of the archive's layouts puts this entry."""
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def entry_of(path: str) -> str | None:
+    """The archive's id for the entry that the file is named after."""
+    return name.entry_id if (name := archive_name(path.rpartition("/")[2])) else None
+
+
+def kin_name(path: str) -> str:
+    """What stays of a file's name when its folder moves, or the archive renames it."""
+    return entry_of(path) or as_text(path.rpartition("/")[2])
+
+
+def preference(path: str) -> tuple[int, int, int, bool]:
+    return name.preference if (name := archive_name(path.rpartition("/")[2])) else (0, 0, 0, False)
+
+
+def is_entry_level(path: str) -> bool:
+    return "/pdb_" in folder_of(path)
+
+
+def in_archive_folder(path: str, entry_id: str | None = None) -> bool:
+    """Whether the file lies where one of the archive's layouts, or a flat copy of one, puts this entry."""
+    if (entry_id := entry_id or entry_of(path)) is None:
+        return False
     folder = path.rsplit("/", 2)[-2].lower()
     return folder in (entry_id[-3:-1], entry_id, "mmcif", "pdb") or f"/{entry_id}/" in path
+
+
+def in_archive_tree(path: str) -> bool:
+    """Whether it is surely the archive's file. `pdb/1abc.cif` and `02/2024.pdb` may be a user's."""
+    if (entry_id := entry_of(path)) is None or f"/{entry_id}/" in path:
+        return entry_id is not None
+    *_, above, folder, name = ("", *path.lower().split("/"))
+    is_flat_tree = above == "all" and folder in ("mmcif", "pdb")
+    return is_flat_tree or (folder == entry_id[-3:-1] and not name.startswith(f"{entry_id[-4:]}.pdb"))
+
+
+def mirror_of(path: str) -> str | None:
+    """The folder that holds the trees of the file's mirror."""
+    return TREE.sub("", folder_of(path), count=1) if in_archive_folder(path) else None
 
 
 def in_whole_mirror(path: str) -> bool:

@@ -19,6 +19,28 @@ class File(NamedTuple):
     size: int
     version: str  # changes when the content does: the modification time, or the ETag
 
+    @property
+    def modified(self) -> int:
+        """In nanoseconds; 0 where the version is no time."""
+        return int(self.version) if self.version.isdecimal() else 0
+
+
+def real_path(path: str) -> str:
+    return path if is_url(path) else os.path.realpath(path)
+
+
+def is_gone(path: str) -> bool:
+    """False also where it cannot be told."""
+    try:
+        if is_url(path):
+            fs, inner = filesystem(path)
+            fs.info(inner)
+        else:
+            Path(path).stat()
+    except Exception as error:  # each filesystem has its own exceptions
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
+
 
 class Source:
     def __init__(self, text: str) -> None:
@@ -37,12 +59,18 @@ class Source:
             self.folder = absolute(text[: first_wild.start()] or ".").rstrip("/") + "/"
             self.pattern = first_wild[0]
             self._matches = re.compile(glob_translate(self.pattern)).match
+        # A link and its target hold the same files.
+        self.spellings = {self.folder, real_path(self.folder).rstrip("/") + "/"}
+
+    def is_file_at(self, path: str) -> bool:
+        return not self.is_glob and path + "/" in self.spellings
 
     def below(self, path: str) -> str | None:
         """The part of `path` under this folder, or under this glob's fixed start; None if not there."""
-        if not path.startswith(self.folder):
+        folder = self.folder if path.startswith(self.folder) else max(self.spellings, key=path.startswith)
+        if not path.startswith(folder):
             return None
-        rest = path[len(self.folder) :]
+        rest = path[len(folder) :]
         if self.is_glob:
             steps = rest.split("/")
             if not any(self._matches("/".join(steps[:n])) for n in range(len(steps), 0, -1)):

@@ -3,6 +3,7 @@
 import math
 import re
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 from ppiscale.store.declare import Table
 from ppiscale.store.draft import Draft
+from ppiscale.store.integrity import check_whole
 from ppiscale.store.journal import (
     JOURNAL,
     STAMPS_PREFIX,
@@ -18,8 +20,8 @@ from ppiscale.store.journal import (
     read_receipts,
     stamps_table,
 )
-from ppiscale.store.manifest import RETIRED, Layer, read_manifest
-from ppiscale.store.parts import PARTS, write_keys, write_part
+from ppiscale.store.manifest import RETIRED, RETIRED_NAME, DamagedManifestError, Layer, read_manifest
+from ppiscale.store.parts import PARTS, new_layer, write_keys, write_part
 from ppiscale.store.sqltext import identifier
 
 PART_ARROW_BYTES = 48 * 2**20  # a part is sorted in memory, which takes several times this
@@ -53,15 +55,16 @@ def clean_up(draft: Draft, keep_hours: float) -> int:
     location = draft.location
     pending = pending_receipts(draft)
     needed = draft.manifest.files()
-    for receipt in read_receipts(location, pending):
+    for receipt in filter(None, read_receipts(location, pending)):
         needed.update(part.path for parts in receipt.parts.values() for part in parts)
     unneeded = sorted(set(all_receipts(location)) - set(pending))
     for name in location.sizes(RETIRED):
-        if match := re.fullmatch(r"(\d+)-\d+\.json", Path(name).name):
+        if match := re.fullmatch(RETIRED_NAME, name):
             if int(match[1]) + keep_hours * 3600 <= time.time():
                 unneeded.append(name)
-            elif retired := read_manifest(location, name):
-                needed |= retired.files()
+                continue
+            with suppress(DamagedManifestError):
+                needed |= retired.files() if (retired := read_manifest(location, name)) else set()
     sizes = location.sizes(PARTS) | location.sizes(JOURNAL) | location.sizes(RETIRED)
     own_name = r"[0-9a-f]{32}\.parquet|\.[0-9a-f]{32}\.partial"
     unneeded += [name for name in sizes if name not in needed and re.fullmatch(own_name, Path(name).name)]
@@ -98,6 +101,7 @@ def _all_keys(draft: Draft, layers: list[Layer]) -> list[str]:
 
 def _merge(draft: Draft, table: Table, layers: list[Layer], is_oldest: bool) -> list[Layer]:
     """One layer with the live rows of the table's newest `layers`, written one range of keys at a time."""
+    check_whole(draft.location, layers)
     keys = _all_keys(draft, layers)
     step = math.ceil(len(keys) / max(1, _parts_needed(layers)))
     order = ", ".join(identifier(column.name) for column in table.columns[:4])
@@ -111,4 +115,4 @@ def _merge(draft: Draft, table: Table, layers: list[Layer], is_oldest: bool) -> 
             keys_with_rows += pc.unique(rows[0]).to_pylist()
     if is_oldest:  # there is nothing older left to delete from
         keys = keys_with_rows
-    return [Layer(write_keys(draft.location, keys), len(keys), table.schema.names, parts)] if keys else []
+    return [new_layer(write_keys(draft.location, keys), table.schema.names, parts)] if keys else []

@@ -1,5 +1,6 @@
 """The next snapshot while a writer builds it. Nothing in it is visible until it is published."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,10 +11,12 @@ import pyarrow.compute as pc
 
 from ppiscale.store.catalogue import Catalogue
 from ppiscale.store.declare import Table, View
+from ppiscale.store.folder import check_is_new
+from ppiscale.store.integrity import add_missing_checksums, check_whole
 from ppiscale.store.location import Location
-from ppiscale.store.lock import Check, writer_lock
-from ppiscale.store.manifest import Layer, Manifest, Part, publish, read_manifest
-from ppiscale.store.parts import write_keys, write_part
+from ppiscale.store.lock import Check, check_can_write_atomically, writer_lock
+from ppiscale.store.manifest import Manifest, Part, publish, read_manifest
+from ppiscale.store.parts import new_layer, write_keys, write_part
 from ppiscale.store.snapshot import Snapshot
 
 
@@ -23,6 +26,7 @@ class Draft(Snapshot):
     ) -> None:
         super().__init__(location, manifest, catalogue)
         self.check_lock = check_lock
+        self.published = Snapshot(location, copy.deepcopy(manifest), catalogue)
         # Cached view -> the entries whose stored rows are out of date. Until then it is read live.
         self.outdated: dict[str, set[str]] = defaultdict(set)
 
@@ -42,7 +46,7 @@ class Draft(Snapshot):
                 for layer in self.layers(table)
                 if layer.n_keys > len(key_set) or not key_set.issuperset(self.keys(layer).to_pylist())
             ]
-            layers.append(Layer(keys_file, len(key_set), names, sorted(parts.get(table, ()), key=_first_key)))
+            layers.append(new_layer(keys_file, names, sorted(parts.get(table, ()), key=_first_key)))
             while layers and not layers[0].parts:
                 del layers[0]
             self.manifest.tables[table] = layers
@@ -75,11 +79,22 @@ class Draft(Snapshot):
 
 @contextmanager
 def open_draft(store: str | Path, catalogue: Catalogue) -> Iterator[Draft]:
-    """Lock the store, creating it if need be, and start from its current snapshot."""
+    """Lock the store, creating it if need be, and start from its current snapshot, which must be whole."""
     location = Location(store)
-    read_manifest(location)  # a store of a newer format is refused before anything is written to it
+    check_can_write_atomically(location)
+
+    def current() -> Manifest:
+        if (manifest := read_manifest(location)) is None:
+            check_is_new(location)
+        return manifest or Manifest()
+
+    current()  # what is no store of ours is refused before anything is written to it
     with writer_lock(location) as check_lock:
-        yield Draft(location, read_manifest(location) or Manifest(), catalogue, check_lock)
+        manifest = current()
+        # Whatever a writer derives from a damaged part would get a valid checksum of its own.
+        check_whole(location, manifest.layers())
+        add_missing_checksums(location, manifest)
+        yield Draft(location, manifest, catalogue, check_lock)
 
 
 def column_names(tables: Iterable[Table]) -> dict[str, list[str]]:

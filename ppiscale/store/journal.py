@@ -15,8 +15,9 @@ import pyarrow as pa
 
 from ppiscale.store.declare import TEXT, Column, Table
 from ppiscale.store.draft import Draft, column_names
+from ppiscale.store.integrity import files_of_parts, find_damage
 from ppiscale.store.location import Location
-from ppiscale.store.manifest import Part, to_json
+from ppiscale.store.manifest import Part, to_checked_json, without_checksum
 from ppiscale.store.snapshot import Snapshot
 
 JOURNAL = "journal"
@@ -56,13 +57,19 @@ class Journal:
         self.layer = 0
         self.open: list[Receipt] = []
         names = [name for name in pending_receipts(draft) if name.startswith(self.prefix)]
-        self.resumed_batches = len(names)
-        for layer, group in groupby(names, key=lambda name: int(name.split("-")[2])):
-            self.layer, self.open = layer, read_receipts(draft.location, list(group))
+        self.resumed_batches = 0
+        for layer, group in groupby(names, key=_layer_of):
+            whole = _whole_receipts(draft.location, in_layer := list(group))
+            self.layer, self.open = layer, list(whole.values())
+            self.resumed_batches += len(whole)
             self.close_layer()
+            if len(whole) < len(in_layer):  # the later ones may have been computed from what is lost
+                draft.location.delete(n for n in reversed(names) if _layer_of(n) >= layer and n not in whole)
+                break
 
     def record(self, receipt: Receipt) -> None:
-        self.draft.location.write(f"{self.prefix}{self.layer:06d}-{uuid.uuid4().hex}.json", to_json(receipt))
+        name = f"{self.prefix}{self.layer:06d}-{uuid.uuid4().hex}.json"
+        self.draft.location.write(name, to_checked_json(receipt))
         self.open.append(receipt)
 
     def close_layer(self) -> None:
@@ -92,16 +99,35 @@ def pending_receipts(snapshot: Snapshot) -> list[str]:
     return [name for name in all_receipts(snapshot.location) if name.startswith(_run_prefix(snapshot))]
 
 
-def read_receipts(location: Location, names: list[str]) -> list[Receipt]:
-    def read(name: str) -> Receipt:
-        fields = json.loads(location.read(name) or b"")
-        fields["parts"] = {
-            table: [Part(**part) for part in parts] for table, parts in fields["parts"].items()
-        }
-        return Receipt(**fields)
+def read_receipts(location: Location, names: list[str]) -> list[Receipt | None]:
+    """None for one that is damaged."""
+
+    def read(name: str) -> Receipt | None:
+        try:
+            fields = without_checksum(json.loads(location.read(name) or b""))
+            fields["parts"] = {
+                table: [Part(**part) for part in parts] for table, parts in fields["parts"].items()
+            }
+            return Receipt(**fields)
+        except ValueError, KeyError, TypeError, AttributeError:
+            return None
 
     with location.reporting("read"), ThreadPoolExecutor(8) as pool:
         return list(pool.map(read, names))
+
+
+def _whole_receipts(location: Location, names: list[str]) -> dict[str, Receipt]:
+    read = {name: found for name, found in zip(names, read_receipts(location, names), strict=True) if found}
+    files = {
+        name: files_of_parts(part for parts in receipt.parts.values() for part in parts)
+        for name, receipt in read.items()
+    }
+    damage = find_damage(location, {path: file for own in files.values() for path, file in own.items()})
+    return {name: receipt for name, receipt in read.items() if damage.keys().isdisjoint(files[name])}
+
+
+def _layer_of(name: str) -> int:
+    return int(name.split("-")[2])
 
 
 def _run_prefix(snapshot: Snapshot) -> str:

@@ -4,7 +4,7 @@ import glob
 import os
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -77,10 +77,22 @@ class Location:
             found = self.fs.find(self.path(folder), detail=True)
         return {path[len(root) + 1 :]: found[path]["size"] for path in sorted(found)}
 
+    def top_names(self) -> list[str]:
+        """The files and folders that lie directly in the store."""
+        with self.reporting("list"):
+            try:
+                if self.is_local:
+                    return [path.name for path in Path(self.url).iterdir()]
+                root = self.fs._strip_protocol(self.url)
+                return [path[len(root) + 1 :].rstrip("/") for path in self.fs.ls(self.url, detail=False)]
+            except FileNotFoundError, NotADirectoryError:
+                return []
+
     def delete(self, names: Iterable[str]) -> None:
         with self.reporting("delete from"):
             for name in names:
-                self.fs.rm_file(self.path(name))
+                with suppress(FileNotFoundError):
+                    self.fs.rm_file(self.path(name))
 
     @contextmanager
     def reporting(self, action: str) -> Iterator[None]:

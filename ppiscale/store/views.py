@@ -51,8 +51,8 @@ def create_views(
 
 
 def _thresholds_sql(thresholds: Mapping[str, Threshold]) -> str:
-    rows = "".join(
-        f"INSERT INTO thresholds VALUES ({literal(name)}, '{value!r}', '{default!r}', {literal(meaning)});"
+    rows = ", ".join(
+        f"({literal(name)}, '{value!r}', '{default!r}', {literal(meaning)})"
         for name, (value, default, meaning) in thresholds.items()
     )
     # Constants rather than a subquery, so that the optimiser folds them into the scans.
@@ -61,7 +61,7 @@ def _thresholds_sql(thresholds: Mapping[str, Threshold]) -> str:
     )
     return (
         "CREATE TABLE thresholds (name VARCHAR, value DOUBLE, default_value DOUBLE, meaning VARCHAR);"
-        f"{rows} CREATE MACRO threshold(name) AS "
+        f"{f'INSERT INTO thresholds VALUES {rows};' if rows else ''} CREATE MACRO threshold(name) AS "
         f"CASE name WHEN NULL THEN NULL::DOUBLE {cases} ELSE error('unknown threshold: ' || name) END;"
     )
 

@@ -4,11 +4,11 @@ import dataclasses
 import difflib
 import tomllib
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import AliasChoices, Field, ValidationError, create_model
+from pydantic import ValidationError, create_model
 
 from ppiscale.bindml.parameters import BindmlParameters
 from ppiscale.engine.options import Options
@@ -29,6 +29,7 @@ class Stage(NamedTuple):
     other_names: tuple[str, ...] = ()
 
 
+PATH_SETTINGS = ("sequences", "msas", "models")
 STAGES = [
     Stage("geometry", geometry_stage.run_stage, GeometryParameters),
     Stage("bindml", bindml_stage.run_stage, BindmlParameters),
@@ -44,29 +45,43 @@ STAGES = [
 def make_job(config: str | Path | None = None, **given: Any) -> Options:
     """The job file's options, overridden by those `given` that are not None. Each stage's parameters are
     an attribute named after it."""
+    return validate(gather_options(config, **given), config)
+
+
+def gather_options(config: str | Path | None = None, **given: Any) -> dict[str, Any]:
+    """Only what was asked for, unvalidated."""
     given = {key: value for key, value in given.items() if value is not None}
     if {"workers", "scheduler"} <= given.keys():
         raise PpiscaleError("give either --workers or --scheduler, not both")
     options = {} if config is None else read_job_file(Path(config))
     if given.keys() & {"workers", "scheduler"}:
         options = {key: value for key, value in options.items() if key not in ("workers", "scheduler")}
-    for key, value in given.items():
-        is_section = isinstance(value, dict) and isinstance(options.get(key), dict)
-        options[key] = options[key] | value if is_section else value
-    if "sequences" not in options and swissprot_path().is_file():
-        options["sequences"] = str(swissprot_path())
-    if options.get("sequences") == "":
-        del options["sequences"]
-    sections: dict[str, Any] = {
-        stage.name: (
-            stage.parameters,
-            Field(stage.parameters(), validation_alias=AliasChoices(stage.name, *stage.other_names)),
-        )
-        for stage in STAGES
+    return overlay(_by_stage_name(options), _by_stage_name(given))
+
+
+def overlay(options: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
+    """A section keeps the keys that the later one leaves out."""
+    return options | {
+        key: options[key] | value if isinstance(value, dict) and isinstance(options.get(key), dict) else value
+        for key, value in later.items()
     }
+
+
+def _by_stage_name(options: dict[str, Any]) -> dict[str, Any]:
+    names = {
+        other: stage.name for stage in STAGES for other in stage.other_names if stage.name not in options
+    }
+    return {names.get(key, key): value for key, value in options.items()}
+
+
+def validate(options: dict[str, Any], config: str | Path | None = None) -> Options:
+    """With a default for whatever is absent. An empty path turns its option off."""
+    if "sequences" not in options and swissprot_path().is_file():
+        options = options | {"sequences": str(swissprot_path())}
+    options = {key: value for key, value in options.items() if key not in PATH_SETTINGS or value != ""}
     origin = "" if config is None else f"{config}: "
     try:
-        job = create_model("Job", __base__=Options, **sections).model_validate(options)
+        job = _job_model().model_validate(options)
     except ValidationError as error:
         # A mistyped key also leaves the right one missing; the typo is the news.
         problem = min(error.errors(), key=lambda problem: problem["type"] == "missing")
@@ -76,6 +91,12 @@ def make_job(config: str | Path | None = None, **given: Any) -> Options:
     if job.workers and job.scheduler:
         raise PpiscaleError(f"{origin}set either workers or scheduler, not both")
     return job
+
+
+@cache
+def _job_model() -> type[Options]:
+    sections: dict[str, Any] = {stage.name: (stage.parameters, stage.parameters()) for stage in STAGES}
+    return create_model("Job", __base__=Options, **sections)
 
 
 def read_job_file(path: Path) -> dict[str, Any]:
@@ -96,7 +117,7 @@ def read_job_file(path: Path) -> dict[str, Any]:
 
     if isinstance(options.get("sources"), str):
         options["sources"] = [options["sources"]]
-    paths = ["sources", "store", "sequences", "msas", "models"]
+    paths = ["sources", "store", *PATH_SETTINGS]
     if ":" not in str(options.get("scheduler")):
         paths.append("scheduler")
     return options | {key: anchored(options[key]) for key in paths if key in options}

@@ -1,5 +1,6 @@
 import pytest
 from sweep.harness import DaskCluster, contents, copy_mirror
+from sweep.quick import quick_runs
 
 from ppiscale.sweep.run import run
 
@@ -31,6 +32,24 @@ def store(tmp_path):
 def sweep(scheduler, store):
     """`run` on the shared cluster."""
     return lambda *sources, **options: run(*sources, **{"store": store, "scheduler": scheduler} | options)
+
+
+@pytest.fixture
+def measured():
+    """Makes runs quick (see quick.py), and lists the files that they measure."""
+    with quick_runs() as names:
+        yield names
+
+
+@pytest.fixture
+def night(measured, store):
+    """A quick run; `measured` then lists only its own files."""
+
+    def quick_run(*sources, **options):
+        measured.clear()
+        return run(*sources, store=store, **options)
+
+    return quick_run
 
 
 @pytest.fixture

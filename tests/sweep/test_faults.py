@@ -178,7 +178,7 @@ def test_a_source_that_workers_cannot_read_stops_the_run(sweep, mirror, store):
     for file in list(mirror.rglob("*.gz")):
         file.unlink()
         file.symlink_to("unmounted")
-    with pytest.raises(PpiscaleError, match="could not read"):
+    with pytest.raises(PpiscaleError, match="can no longer be read"):
         sweep(mirror)
     assert contents(store) == before
 
