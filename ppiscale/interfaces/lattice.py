@@ -72,7 +72,9 @@ class Packing(NamedTuple):
     def placements(self, rows: np.ndarray) -> Placements:
         """The pairs that rows of `neighbours` stand for."""
         moved = np.linalg.inv(self.transform)[rows[:, 0]] @ self.place(rows[:, 1], rows[:, 2], rows[:, 3:])
-        return Placements(self.chain[rows[:, 0]], self.chain[rows[:, 1]], moved)
+        # One integer type throughout, or kernels are compiled for each.
+        chain = self.chain.astype(np.int64)
+        return Placements(chain[rows[:, 0]], chain[rows[:, 1]], moved)
 
 
 @lru_cache(maxsize=4)
