@@ -1,6 +1,6 @@
 """The cost of the main job against gemmi merely reading the same files, and against BioJava.
 
-    python benchmarks/speed.py MIRROR [--biojava PROGRAM] [--large FILE...]
+    python benchmarks/speed.py MIRROR [--mmcif] [--biojava PROGRAM] [--large FILE...]
 
 CPU time is summed over every process of `ppiscale run --workers 1`. Start-up is the cost of the same run
 on a few of the files, and is taken off. PROGRAM takes .cif.gz files and prints `cpu_seconds N` to stderr.
@@ -67,12 +67,12 @@ def run_seconds(sources: Sequence[Path], store: Path) -> float:
     return sum(used.values())
 
 
-def sweep(mirror: Path, files: list[Path], scratch: Path) -> float:
+def sweep(sources: Sequence[Path], files: list[Path], scratch: Path) -> float:
     few = files[:: len(files) // START_UP_FILES][:START_UP_FILES]
     rest = [file for file in files if file not in few]
     turns = [  # in turns, because a shared host's speed drifts
         (
-            run_seconds([mirror], scratch / f"whole{n}"),
+            run_seconds(sources, scratch / f"whole{n}"),
             run_seconds(few, scratch / f"few{n}"),
             read_seconds(rest),
         )
@@ -83,7 +83,7 @@ def sweep(mirror: Path, files: list[Path], scratch: Path) -> float:
     print(f"gemmi.read_structure: {1e3 * reading / n:.1f} ms an entry")
     print(f"ppiscale run: {1e3 * (whole - start_up) / n:.1f} ms an entry, {ratio:.2f} times gemmi")
     print(f"start-up: {start_up:.1f} s of CPU")
-    cost = measure_command("run", mirror, "--store", scratch / "memory", "--workers=2", "--sequences=")
+    cost = measure_command("run", *sources, "--store", scratch / "memory", "--workers=2", "--sequences=")
     print(f"two workers: {cost.seconds:.1f} s in all; the larger peaks at {max(cost.worker_mb):.0f} MB")
     return ratio
 
@@ -139,13 +139,17 @@ def judge_again(store: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mirror", type=Path)
+    parser.add_argument("--mmcif", action="store_true", help="leave out the files in the legacy format")
     parser.add_argument("--biojava")
     parser.add_argument("--large", type=Path, nargs="*", default=[])
     arguments = parser.parse_args()
-    files = sorted(arguments.mirror.rglob("*.gz"))
+    pattern = "**/*.cif.gz" if arguments.mmcif else "**/*.gz"
+    files = sorted(arguments.mirror.glob(pattern))
     warm_up()
     with tempfile.TemporaryDirectory() as scratch:
-        ratio = sweep(arguments.mirror, files, Path(scratch))
+        ratio = sweep(
+            [arguments.mirror / pattern if arguments.mmcif else arguments.mirror], files, Path(scratch)
+        )
         judge_again(Path(scratch) / "memory")
     for command in (["--help"], ["show", files[0]]):
         seconds = statistics.median(measure_command(*command).seconds for _ in range(5))

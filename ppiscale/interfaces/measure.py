@@ -1,4 +1,4 @@
-"""Measure the interfaces between placed bodies."""
+"""Measure the interfaces between placed groups of protein chains."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

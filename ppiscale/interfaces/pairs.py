@@ -11,6 +11,8 @@ from ppiscale.interfaces.surface import Surfaces, point_area
 from ppiscale.jit import in_place, jit
 from ppiscale.jit.vectors import and_row
 
+STEPS_PER_ANGSTROM = 16
+
 
 class Side(NamedTuple):
     """One body's view of the pairs: `pairs[start[k]:start[k + 1]]` are those of its atom `slot[k]`."""
@@ -40,16 +42,20 @@ def find_pairs(
     nx, ny, nz = bodies.shape[first, 0], bodies.shape[first, 1], bodies.shape[first, 2]
     x0, y0, z0 = bodies.corner[first, 0], bodies.corner[first, 1], bodies.corner[first, 2]
     per_length, first_cell = 1 / bodies.cell_size[first], bodies.first_cell[first]
+    p, q, r, limit = _beyond_reach(bodies, first, placement, reach)
     count = 0
-    for j in range(bodies.first_slot[second], bodies.first_slot[second + 1]):
+    for j in range(np.uint64(bodies.first_slot[second]), np.uint64(bodies.first_slot[second + 1])):
+        if xs[j] * p + ys[j] * q + zs[j] * r > limit:
+            continue
         x, y, z = move(placement, xs[j], ys[j], zs[j])
         u, v, w = (x - x0) * per_length, (y - y0) * per_length, (z - z0) * per_length
         if min(u, v, w) < 1 or max(u - nx, v - ny, w - nz) >= -1:
             continue
         cell = first_cell + (int(u) * ny + int(v)) * nz + int(w)
-        for layer in range(cell - ny * nz, cell + ny * nz + 1, ny * nz):
-            for middle in range(layer - nz, layer + nz + 1, nz):
-                low, high = cell_start[middle - 1], cell_start[middle + 2]
+        for layer in range(-1, 2):
+            for row in range(-1, 2):
+                middle = cell + (layer * ny + row) * nz
+                low, high = cell_start[np.uint64(middle - 1)], cell_start[np.uint64(middle + 2)]
                 if count + high - low >= len(offset):
                     return -1
                 for i in range(np.uint32(low), np.uint32(high)):
@@ -60,6 +66,26 @@ def find_pairs(
         x, y, z = move(placement, xs[j], ys[j], zs[j])
         offset[pair, 0], offset[pair, 1], offset[pair, 2] = x - xs[i], y - ys[i], z - zs[i]
     return count
+
+
+@in_place
+def _beyond_reach(
+    bodies: Bodies, first: int, placement: np.ndarray, reach: float
+) -> tuple[float, float, float, float]:
+    """A plane in the second body's frame, across the line of centres: atoms past it are out of reach."""
+    x, y, z = placement[0, 3], placement[1, 3], placement[2, 3]
+    farthest = np.int32(0)  # a maximum of such integers vectorises
+    scale = 1 / np.sqrt(x * x + y * y + z * z + 1e-30)
+    u, v, w = x * scale, y * scale, z * scale
+    for i in range(np.uint64(bodies.first_slot[first]), np.uint64(bodies.first_slot[first + 1])):
+        along = bodies.xyz[0, i] * u + bodies.xyz[1, i] * v + bodies.xyz[2, i] * w
+        farthest = max(farthest, np.int32(along * STEPS_PER_ANGSTROM))
+    return (
+        placement[0, 0] * u + placement[1, 0] * v + placement[2, 0] * w,
+        placement[0, 1] * u + placement[1, 1] * v + placement[2, 1] * w,
+        placement[0, 2] * u + placement[1, 2] * v + placement[2, 2] * w,
+        (farthest + 1) / STEPS_PER_ANGSTROM + reach - (x * u + y * v + z * w),
+    )
 
 
 @jit

@@ -5,10 +5,12 @@ from itertools import combinations
 import biotite.structure as biotite
 import numpy as np
 import pytest
-from building import atom_line, ball, example_path, trace
+from building import atom_line, ball, example_path, matrix, trace
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import Delaunay, cKDTree
+from scipy.spatial.distance import cdist
+from scipy.spatial.transform import Rotation
 
 import ppiscale
 from ppiscale.interfaces.measure import Partners
@@ -150,3 +152,23 @@ def test_bonds_across_an_interface(first, second, distance, occupancy, counted):
         "n_overlaps",
     )
     assert {name for name in names if found[name][0]} == counted
+
+
+@given(st.integers(0, 2**32 - 1), st.floats(0, 30))
+def test_close_contacts_in_any_placement_equal_a_plain_count(seed, distance):
+    random = np.random.default_rng(seed)
+    clouds = {"A": random.normal(0, (9, 4, 3), (80, 3)), "B": random.normal(0, (3, 3, 8), (50, 3))}
+    structure = read_structure(trace(clouds), "")
+    transform = matrix(Rotation.random(rng=random).as_matrix(), (distance, 0, 0))
+    partners = Partners(structure, [[chain] for chain in structure.chains], GeometryParameters(min_area=1))
+    found = partners.measure(np.array([0]), np.array([1]), transform[None]).features["n_close_contacts"]
+    one, two = (structure.atoms.xyz[chain.atoms] for chain in structure.chains)
+    assert found.sum() == (cdist(one, two @ transform[:3, :3].T + transform[:3, 3]) < 4).sum()
+
+
+def test_more_interfaces_than_the_first_buffers_hold():
+    structure = read_structure(trace({"A": ball(), "B": ball(centre=(16, 0, 0), seed=1)}), "")
+    partners = Partners(structure, [[chain] for chain in structure.chains], GeometryParameters())
+    many = partners.measure(np.zeros(2000, int), np.ones(2000, int), np.tile(np.eye(4), (2000, 1, 1)))
+    assert sum(map(len, many.contacts)) > 20_000
+    assert len(many.contacts) == 2000 and (np.array(many.contacts) == many.contacts[0]).all()
