@@ -6,7 +6,7 @@ import numpy as np
 
 from ppiscale.structure.legacy_header import read_legacy_header
 from ppiscale.structure.records import Header, Parsed, Records, changes
-from ppiscale.structure.scanning import NEWLINE, numbers, text_of, word, words
+from ppiscale.structure.scanning import NEWLINE, is_among, numbers, text_of, word, words
 
 ATOM, HETATM, ANISOU, TER, END, MODEL, ENDMDL = map(
     word, ("ATOM", "HETA", "ANIS", "TER", "END", "MODE", "ENDM")
@@ -14,7 +14,12 @@ ATOM, HETATM, ANISOU, TER, END, MODEL, ENDMDL = map(
 LOWER_CASE = word("    ")
 # Before 1996, columns 73-80 held the entry's id and a line number (1GDR).
 NUMBERED_LINE = re.compile(rb"HEADER.{56}(\w{4}) {6}\1 *\d")
-CONECT, MASTER = word("CONE"), word("MAST")
+MASTER, EXPDTA, REMARK = map(word, ("MAST", "EXPD", "REMA"))
+NOT_HEADER = [TER, END, MODEL, ENDMDL, *map(word, ("CONE", "SIGA", "SIGU"))]
+UNUSED = [
+    *map(word, ("SOUR", "KEYW", "AUTH", "JRNL", "SEQA", "HELI", "SHEE", "SSBO", "LINK", "CISP", "SITE"))
+]
+USED_REMARKS = [*map(word, ("2", "3", "285", "350"))]
 LAST_COORDINATE_COLUMN = 54
 
 
@@ -35,7 +40,7 @@ class Lines:
         return numbers(self.text, self.starts + (first - 1), stops, otherwise)
 
 
-def parse_legacy(text: bytes, with_tensors: bool) -> Parsed:
+def parse_legacy(text: bytes, whole: bool) -> Parsed:
     width = 72 if NUMBERED_LINE.match(text) else 80
     array = np.frombuffer(text, np.uint8)
     ends = np.flatnonzero(array == NEWLINE).astype(np.uint32)
@@ -50,30 +55,33 @@ def parse_legacy(text: bytes, with_tensors: bool) -> Parsed:
         line = rows[short.argmax()] + 1
         cause = "it is truncated" if line == len(ends) else "it is damaged"
         raise ValueError(f"{cause}: line {line} ends before the atom's coordinates do")
-    remarks = _header_text(text, starts, ends, record, rows[0])
+    remarks = _header_text(text, lines, record, rows[0], whole)
     if width < 80:
         remarks = "\n".join(line[:width] for line in remarks.split("\n"))
     header = read_legacy_header(remarks)
-    tensors = _tensors(lines, record, rows) if with_tensors or header.residual_b else np.empty((len(rows), 0))
+    tensors = _tensors(lines, record, rows) if whole or header.residual_b else np.empty((len(rows), 0))
     records = _records(atoms, record, rows, tensors)
     if "\nREVDAT" in remarks and (missing := _cut_off(header, remarks, records, record[rows[-1] :])):
         raise ValueError(f"it is truncated: the END record is missing, and so is {missing}")
     return Parsed(header, records, has_models=bool((record == MODEL).any()))
 
 
-def _header_text(
-    text: bytes, starts: np.ndarray, ends: np.ndarray, record: np.ndarray, first_atom: int
-) -> str:
+def _header_text(text: bytes, lines: Lines, record: np.ndarray, first_atom: int, whole: bool) -> str:
     """The other records, up to the end of the first section, where a second file's header may start."""
     closing = np.flatnonzero((record[first_atom:] == END) | (record[first_atom:] == ENDMDL))
     record = record[: first_atom + closing[0]] if len(closing) else record
-    wanted = np.zeros(len(record) + 2, bool)
-    wanted[1:-1] = True
-    for kind in (ATOM, HETATM, ANISOU, TER, END, MODEL, ENDMDL, CONECT, word("SIGA"), word("SIGU")):
-        wanted[1:-1] &= record != kind
-    edges = np.flatnonzero(wanted[1:] != wanted[:-1]).reshape(-1, 2).tolist()
-    pieces = [text[starts[first] : ends[stop - 1] + 1] for first, stop in edges]
-    return b"".join([b"\n", *pieces]).decode(errors="replace")
+    rows = np.flatnonzero((record != ATOM) & (record != HETATM) & (record != ANISOU))
+    record = record[rows]
+    wanted = ~is_among(record, NOT_HEADER)
+    if not whole and EXPDTA in record:  # otherwise any remark may name the program that made a model
+        wanted &= ~is_among(record, UNUSED) & (
+            (record != REMARK) | is_among(lines[rows].words(8, 10), USED_REMARKS)
+        )
+    rows = rows[wanted]
+    begins = changes(rows - np.arange(len(rows)))
+    starts, stops = lines.starts[rows[begins]].tolist(), lines.stops[rows[np.roll(begins, -1)]].tolist()
+    pieces = [text[start:stop] for start, stop in zip(starts, stops, strict=True)]
+    return b"\n".join([b"", *pieces, b""]).decode(errors="replace")
 
 
 def _records(atoms: Lines, record: np.ndarray, rows: np.ndarray, tensors: np.ndarray) -> Records:

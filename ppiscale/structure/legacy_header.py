@@ -36,7 +36,8 @@ RESIDUAL_B = ("LIKELY RESIDUAL", "RESIDUAL ONLY", "RESIDUAL B FACTORS ONLY")
 
 
 def read_legacy_header(text: str) -> Header:
-    stated = gemmi.read_pdb_string(text, max_line_length=80)
+    # gemmi counts columns in bytes.
+    stated = gemmi.read_pdb_string(text.encode("ascii", "replace"), max_line_length=80)
     deposited = _dates(re.findall(r"\nHEADER.{44}(\S{9})", text))
     revisions = _dates(re.findall(r"\nREVDAT.{7}(\S{9})", text))
     metadata = Metadata(

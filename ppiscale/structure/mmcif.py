@@ -17,6 +17,12 @@ BIG_LOOP = re.compile(
 )
 KEYWORD = re.compile(rb"[ \t]*(?:_|loop_|data_|save_)", re.IGNORECASE)
 BEFORE_ASSEMBLIES_END = re.compile(r"_scheme$|mod_residue|struct_assembly(_gen|_prop)?$|oper_list")
+ARCHIVE_SEPARATOR = b"\n# \n"
+UNUSED = re.compile(
+    rb"(?:loop_\n)?(_(?:struct_(?:conf|conn|sheet|site|mon|ncs_[de]|ref_seq|keyw)|chem_comp|citation|audit_author|database_2"
+    rb"|diffrn|reflns|refine_|exptl_|entity_(?:src|name)"
+    rb"|pdbx_(?:validate|unobs|refine|audit_revision_[dgci]|struct_(?:sheet|conn)))\w*\.)"
+)
 ARCHIVE_LAYOUT = re.compile(rb"\n# *\n_taken\.atom_site ")
 
 
@@ -67,11 +73,13 @@ class Loop:
         return starts[self.tags.index(tag)], stops[self.tags.index(tag)]
 
 
-def parse_mmcif(text: bytes, with_tensors: bool) -> Parsed:
+def parse_mmcif(text: bytes, whole: bool) -> Parsed:
     """Every block with atoms adds to the structure, and the first of them gives the header."""
     remainder, loops = _take_big_loops(text)
     try:
-        document = gemmi.cif.read_string(remainder.decode(errors="replace"), check_level=0)
+        document = gemmi.cif.read_string(
+            (remainder if whole else _without_unused(remainder)).decode(errors="replace"), check_level=0
+        )
     except (ValueError, RuntimeError) as error:
         raise ValueError(_syntax_error(text) or str(error)) from error
     blocks = [block for block in document if block.find_value("_taken.atom_site")]
@@ -82,7 +90,7 @@ def parse_mmcif(text: bytes, with_tensors: bool) -> Parsed:
         raise ValueError(f"no atoms: {cause}")
     as_released = _is_as_released(blocks[0], remainder)
     header = read_mmcif_header(blocks[0], partial(_entities_by_label, taken[0]["atom_site"]), as_released)
-    pieces = [_records(own, index, with_tensors or header.residual_b) for index, own in enumerate(taken)]
+    pieces = [_records(own, index, whole or header.residual_b) for index, own in enumerate(taken)]
     records = Records.joined(pieces)
     if as_released and (missing := _cut_off(text, blocks[0], taken[0], records)):
         raise ValueError(f"it is truncated: {missing}")
@@ -109,6 +117,17 @@ def _take_big_loops(text: bytes) -> tuple[bytes, list[Loop]]:
         loops.append(Loop(tags, np.frombuffer(text, np.uint8)[found.end() : stop], stop == len(text)))
         position = stop
     return b"".join([*kept, text[position:]]), loops
+
+
+def _without_unused(text: bytes) -> bytes:
+    """Most of an archive entry's header. A piece goes only if it begins and ends in one such category."""
+    *pieces, last = text.split(ARCHIVE_SEPARATOR)
+    kept = [
+        piece
+        for piece in pieces
+        if not (found := UNUSED.match(piece)) or not piece.startswith(found[1], piece.rfind(b"\n_") + 1)
+    ]
+    return ARCHIVE_SEPARATOR.join([*kept, last])
 
 
 def _end_of_loop(text: bytes, start: int) -> int:

@@ -17,8 +17,11 @@ CIF_START = re.compile(rb"(?:\s|#.*)*+data_", re.IGNORECASE)
 JSON_START = re.compile(rb"\s*\{")
 
 
-def parse_file(data: bytes, with_tensors: bool = False) -> Parsed:
-    """mmCIF, BinaryCIF, mmJSON or legacy PDB, gzipped or not, told apart by content."""
+def parse_file(data: bytes, whole: bool = False) -> Parsed:
+    """mmCIF, BinaryCIF, mmJSON or legacy PDB, gzipped or not, told apart by content.
+
+    Unless the `whole` file is wanted, records that nothing measures are passed over.
+    """
     text = decompress(data).removeprefix(codecs.BOM_UTF8)
     if not text or text.isspace():
         raise ValueError("the file is empty")
@@ -30,7 +33,7 @@ def parse_file(data: bytes, with_tensors: bool = False) -> Parsed:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if not text.endswith(b"\n"):
         text += b"\n"
-    return (parse_mmcif if CIF_START.match(text) else parse_legacy)(text, with_tensors)
+    return (parse_mmcif if CIF_START.match(text) else parse_legacy)(text, whole)
 
 
 def decompress(data: bytes) -> bytes:

@@ -13,7 +13,7 @@ from ppiscale.structure.bonds import C1, O2, OXT, Backbone, C, N
 from ppiscale.structure.components import AMINO_ACID, NUCLEOTIDE, OTHER, WATER
 from ppiscale.structure.records import Declared, Header, changes
 from ppiscale.structure.residues import ResidueTable
-from ppiscale.structure.scanning import text_of, word
+from ppiscale.structure.scanning import is_among, text_of, word
 
 LONGEST_LOOP = 100  # residues that a gap in the numbering may stand for
 RISE = {AMINO_ACID: 3.8, NUCLEOTIDE: 7.0, OTHER: 7.0}  # Å that one residue can span
@@ -57,7 +57,7 @@ class _Finder:
         self.listed = np.zeros(len(table), bool)  # as part of a polymer, by the header
         if not header.legacy:
             labels = [word(label) for label, polymer in header.polymers.items() if polymer.sequence]
-            self.listed = (records.label_seq[head] != 0) & _is_among(self.label, labels)
+            self.listed = (records.label_seq[head] != 0) & is_among(self.label, labels)
 
     def polymers(self, residues: np.ndarray) -> list[Polymer]:
         """Those among the residues of one author chain."""
@@ -84,7 +84,7 @@ class _Finder:
         wanted = (self.family[residues] != OTHER) | self.listed[residues]
         declared = self._declared(residues[0]) if self.header.legacy else None
         if declared and declared.sequence:
-            named = _is_among(self.name[residues], [word(name) for name in set(declared.sequence)])
+            named = is_among(self.name[residues], [word(name) for name in set(declared.sequence)])
             hetero = self.hetero[residues]
             # After the chain's TER, or as HETATM, an amino acid may be a ligand.
             last_part = self.part[residues[~hetero]].max(initial=self.part[residues[0]])
@@ -215,9 +215,3 @@ class _Finder:
         if sugars := np.count_nonzero(self.backbone.has[C1, chain]):
             return bool(np.count_nonzero(self.backbone.has[O2, chain]) > sugars / 2)
         return not (self.name[chain] & 0xFF == ord("D")).any()
-
-
-def _is_among(values: np.ndarray, wanted: list[int]) -> np.ndarray:
-    """`np.isin`, which takes five times as long for a short list. A name too long for a word matches none."""
-    keys = np.array(sorted(key for key in wanted if key < 2**63) or [-1], np.int64)
-    return keys.take(keys.searchsorted(values), mode="clip") == values

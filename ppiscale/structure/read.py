@@ -46,7 +46,7 @@ def read_whole(data: bytes, name: str) -> tuple[Structure, gemmi.Structure]:
     There a chain's or molecule's `id` names its chain, and its `label_id` its subchain.
     """
     with _naming_the_file(name):
-        header, models = _models(data, name, with_tensors=True)
+        header, models = _models(data, name, whole=True)
         classified = [classify(find_residues(model), header) for model in models]
         return _structure(header, classified[0], len(models), name), as_gemmi(header, classified)
 
@@ -73,8 +73,8 @@ def _naming_the_file(name: str) -> Iterator[None]:
         ) from error
 
 
-def _models(data: bytes, name: str, with_tensors: bool = False) -> tuple[Header, list[Records]]:
-    parsed = parse_file(data, with_tensors)
+def _models(data: bytes, name: str, whole: bool = False) -> tuple[Header, list[Records]]:
+    parsed = parse_file(data, whole)
     if not np.abs(parsed.records.xyz).max() < MAX_COORDINATE:
         row = np.argmin(np.abs(parsed.records.xyz).max(axis=1) < MAX_COORDINATE)
         raise ValueError(

@@ -4,6 +4,8 @@ A field is a range of offsets into the text. A word is up to eight of its charac
 compares quickly and reads as text through `.view("S8")`.
 """
 
+from functools import cache
+
 import numpy as np
 
 from ppiscale.jit import jit
@@ -14,8 +16,15 @@ SPACE, NEWLINE, HASH, QUOTE, DOUBLE_QUOTE, QUESTION, TILDE = b" \n#'\"?~"
 POINT, PLUS, MINUS, ZERO, NINE, BRACKET, LOWER_E = b".+-09(e"
 
 
+@cache
 def word(text: str) -> int:
     return int.from_bytes(text.encode(), "little")
+
+
+def is_among(values: np.ndarray, wanted: list[int]) -> np.ndarray:
+    """`np.isin` for words, which takes five times as long. A name too long for a word matches none."""
+    keys = np.array(sorted(key for key in wanted if key < 2**63) or [TOO_LONG], np.int64)
+    return keys.take(keys.searchsorted(values), mode="clip") == values
 
 
 def text_of(packed: int) -> str:
