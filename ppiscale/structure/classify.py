@@ -1,7 +1,7 @@
 """Residues to named molecules: polymers with their sequences, ligands, metals and waters."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, count
 from string import ascii_letters
@@ -15,7 +15,7 @@ from ppiscale.structure.polymers import Polymer, find_polymers
 from ppiscale.structure.records import Declared, Header
 from ppiscale.structure.residues import ResidueTable
 from ppiscale.structure.scanning import integers, text_of
-from ppiscale.structure.sequences import merge_copies, place_in
+from ppiscale.structure.sequences import MIN_SHARED, merge_copies, place_in
 
 _LETTERS = np.frombuffer(f"{AMINO_ACIDS}X".encode(), np.uint8)
 _BASE_LETTERS = np.frombuffer(BASES.encode(), np.uint8)
@@ -46,13 +46,10 @@ class Classified:
 def classify(table: ResidueTable, header: Header) -> Classified:
     found = find_polymers(table, header)
     polymers = [
-        Member(
-            polymer.kind, chain_id, polymer.residues, positions, sequence=sequence, declared=polymer.declared
-        )
-        for polymer, chain_id, (sequence, positions) in zip(
-            found, _chain_ids(table, found), _sequences(table, header, found), strict=True
-        )
+        Member(polymer.kind, chain_id, polymer.residues, np.empty(0, np.int32), declared=polymer.declared)
+        for polymer, chain_id in zip(found, _chain_ids(table, found), strict=True)
     ]
+    _set_sequences(table, header, polymers, [polymer.linked for polymer in found])
     is_ligand = table.family != WATER
     for polymer in found:
         is_ligand[polymer.residues] = False
@@ -78,15 +75,17 @@ def _chain_ids(table: ResidueTable, polymers: list[Polymer]) -> list[str]:
     return ids
 
 
-def _sequences(table: ResidueTable, header: Header, polymers: list[Polymer]) -> list[tuple[str, np.ndarray]]:
-    """Each polymer's full sequence (the header's, or the union of its copies) and its residues' places."""
-    placed: dict[int, tuple[str, np.ndarray]] = {}
-    unplaced: dict[bool, dict[int, str]] = {True: {}, False: {}}
+def _set_sequences(
+    table: ResidueTable, header: Header, polymers: list[Member], links: list[np.ndarray]
+) -> None:
+    """A full sequence is the header's for the polymer or for a copy, or else the union of its copies."""
     spelled: dict[int, str] = {}
-    for index, polymer in enumerate(polymers):
+    unplaced: dict[str, list[tuple[Member, str, np.ndarray]]] = defaultdict(list)
+    placed: dict[str, Member] = {}
+    for polymer, linked in zip(polymers, links, strict=True):
         is_protein, residues, declared = polymer.kind == "protein", polymer.residues, polymer.declared
         letters = _LETTERS[table.code[residues]] if is_protein else _BASE_LETTERS[table.base[residues]]
-        positions = None
+        modelled, positions = letters.tobytes().decode(), None
         if declared and declared.sequence:
             if id(declared) not in spelled:
                 spelled[id(declared)] = "".join(
@@ -96,19 +95,36 @@ def _sequences(table: ResidueTable, header: Header, polymers: list[Polymer]) -> 
             if not header.legacy:
                 positions = _stated_positions(table, residues, len(sequence))
             if positions is None:
-                positions = place_in(
-                    sequence, letters.tobytes().decode(), table.number[residues], polymer.linked
-                )
-        if positions is None:
-            unplaced[is_protein][index] = letters.tobytes().decode()
+                positions = place_in(sequence, modelled, table.number[residues], linked)
+        if positions is not None:
+            polymer.sequence, polymer.positions = sequence, positions
+            placed.setdefault(sequence, polymer)
         else:
-            placed[index] = sequence, positions
-    for modelled in unplaced.values():
-        for index, (union, aligned) in zip(modelled, merge_copies(list(modelled.values())), strict=True):
-            polymer = polymers[index]
-            by_bonds = place_in(union, modelled[index], table.number[polymer.residues], polymer.linked)
-            placed[index] = union, aligned if by_bonds is None else by_bonds
-    return [placed[index] for index in range(len(polymers))]
+            unplaced[polymer.kind].append((polymer, modelled, linked))
+            if table.records.section[table.head[residues[0]]] != table.records.section[0]:
+                polymer.declared = None  # another file's chain of the same id
+    for alike in unplaced.values():
+        rest = [item for item in alike if not _copy_sequence(table, *item, placed.values())]
+        unions = merge_copies([modelled for _, modelled, _ in rest])
+        for (polymer, modelled, linked), (union, aligned) in zip(rest, unions, strict=True):
+            by_bonds = place_in(union, modelled, table.number[polymer.residues], linked, min_identity=1)
+            polymer.sequence, polymer.positions = union, aligned if by_bonds is None else by_bonds
+
+
+def _copy_sequence(
+    table: ResidueTable, polymer: Member, modelled: str, linked: np.ndarray, placed: Iterable[Member]
+) -> bool:
+    """Whether it is a copy of a declared polymer, as when a symmetry mate was saved under a new id."""
+    for other in placed:
+        if other.kind == polymer.kind and len(modelled) >= MIN_SHARED * len(other.residues):
+            positions = place_in(
+                other.sequence, modelled, table.number[polymer.residues], linked, min_identity=1
+            )
+            if positions is not None:
+                polymer.sequence, polymer.positions = other.sequence, positions
+                polymer.declared = other.declared
+                return True
+    return False
 
 
 def _stated_positions(table: ResidueTable, residues: np.ndarray, length: int) -> np.ndarray | None:

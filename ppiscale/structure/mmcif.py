@@ -169,7 +169,7 @@ def _records(loops: dict[str, Loop], block: int, with_tensors: bool) -> Records:
         icode=atoms.words("pdbx_pdb_ins_code"),
         chain=atoms.words("auth_asym_id", "label_asym_id"),
         label=atoms.words("label_asym_id"),
-        label_seq=atoms.words("label_seq_id"),
+        label_seq=atoms.words("label_seq_id") * (block == 0),  # the header describes only the first block
         hetero=atoms.words("group_pdb") == word("HETATM"),
         part=section,
         section=section,

@@ -49,7 +49,9 @@ def read_mmcif_header(
         stated.spacegroup_hm = "".join(cif_values(block, "space_group", "name_H-M_alt")[:1])
     metadata = _metadata(block, stated.resolution)
     labels = _cif_mapping(block, "struct_asym", "entity_id")
-    polymers, non_polymers = _entities(block, stated, labels or entities_by_label())
+    polymers, non_polymers = _entities(
+        block, stated, labels or (entities_by_label() if len(stated.entities) else {})
+    )
     claims = _claims(block)
     units = [c.generators for c in claims if (c.details or "").lower() == CRYSTAL_UNIT]
     refinement = cif_rows(block, "refine", "entry_id", "pdbx_TLS_residual_ADP_flag", "details")

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ppiscale.structure.bonds import C1, O2, OXT, Backbone, C, N
+from ppiscale.structure.bonds import C1, O2, OXT, Backbone, C, N, P
 from ppiscale.structure.components import AMINO_ACID, NUCLEOTIDE, OTHER, WATER
 from ppiscale.structure.records import Declared, Header, changes
 from ppiscale.structure.residues import ResidueTable
@@ -93,6 +93,14 @@ class _Finder:
             return residues[wanted | named]
         if self.listed[residues].any():
             return residues[wanted]
+        self._add_bonded(residues, wanted)
+        by_number = np.argsort(self.number[residues], kind="stable")
+        if not wanted.all() and (np.diff(by_number) < 0).any():  # a cap may be listed with the ligands
+            wanted[by_number] = self._add_bonded(residues[by_number], wanted[by_number])
+        return residues[wanted]
+
+    def _add_bonded(self, residues: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        """Grow each run of wanted residues for as long as bonds lead on."""
         for edge in np.flatnonzero(wanted[1:] != wanted[:-1]).tolist():
             step = 1 if wanted[edge] else -1
             index = edge + 1 if wanted[edge] else edge
@@ -102,18 +110,20 @@ class _Finder:
                     break
                 wanted[index] = True
                 index += step
-        return residues[wanted]
+        return wanted
 
     def _repeats(self, chain: np.ndarray, linked: np.ndarray) -> list[int]:
-        """Where the numbering starts again, without a bond, and takes numbers that are already used."""
-        backwards = np.flatnonzero((self.number[chain[1:]] <= self.number[chain[:-1]]) & ~linked[1:]) + 1
-        if not len(backwards):
+        """Where, without a bond, a section begins or the numbering goes back to numbers already used."""
+        number, section = self.number[chain], self.section[chain]
+        restarts = (number[1:] <= number[:-1]) | (section[1:] != section[:-1])
+        bounds = (np.flatnonzero(restarts & ~linked[1:]) + 1).tolist()
+        if not bounds:
             return []
         starts: list[int] = []
-        used = set(self.place[chain[: backwards[0]]].tolist())
-        for start, stop in pairwise([*backwards.tolist(), len(chain)]):
+        used = set(self.place[chain[: bounds[0]]].tolist())
+        for start, stop in pairwise([*bounds, len(chain)]):
             places = set(self.place[chain[start:stop]].tolist())
-            if not used.isdisjoint(places):
+            if section[start] != section[start - 1] or not used.isdisjoint(places):
                 starts.append(start)
                 used.clear()
             used |= places
@@ -135,7 +145,7 @@ class _Finder:
             return chain, linked
         starts = np.flatnonzero(~linked)
         sizes = np.diff(starts, append=len(chain))
-        plain = ~self.hetero[chain] & (self.family[chain] != OTHER)
+        plain = ~self.hetero[chain] & (self.table.family[chain] != OTHER)
         has_plain, sure = np.logical_or.reduceat(plain, starts), np.logical_or.reduceat(listed, starts)
         is_trace = ~(self.backbone.has[N] & self.backbone.has[C] | self.backbone.has[C1])[chain[starts]]
         sure |= has_plain & ((sizes > 1) | is_trace)
@@ -156,7 +166,9 @@ class _Finder:
         is_free = self.backbone.has[OXT, residue] or self.table.family[residue] == OTHER
         if self.hetero[residue]:
             is_free |= has_list or self.table.standard[residue] or self.part[residue] != self.part[before]
-        return not is_free and abs(int(self.number[residue]) - int(self.number[before])) <= LONGEST_TAIL
+        return not is_free and bool(
+            np.abs(self.number[[before, after]] - self.number[residue]).min() <= LONGEST_TAIL
+        )
 
     def _ends(self, chain: np.ndarray, linked: np.ndarray) -> list[int]:
         """Where a new molecule starts under the same id, with numbers of its own."""
@@ -174,33 +186,42 @@ class _Finder:
     def _is_end(self, so_far: np.ndarray, rest: np.ndarray) -> bool:
         before, after = int(so_far[-1]), int(rest[0])
         families = {int(self.family[before]), int(self.family[after])}
-        if self.section[before] != self.section[after] or families == {AMINO_ACID, NUCLEOTIDE}:
+        if families == {AMINO_ACID, NUCLEOTIDE}:
             return True
         step, distance = int(self.number[after] - self.number[before]), self.backbone.distance(before, after)
+        has_ter, has_oxt = self.part[before] != self.part[after], self.backbone.has[OXT, before]
+        is_copy = self._starts_again(so_far, rest)
+        lacks_phosphate = families == {NUCLEOTIDE} and not self.backbone.has[P, after]
+        if not self.chain[after] and (has_oxt or is_copy or lacks_phosphate):
+            return True
         may_be_loop = 1 < step <= LONGEST_LOOP
         if may_be_loop and distance < RISE[max(families)] * (step + 1):
             return False
-        signature = self.name[rest[:SIGNATURE]]
-        if (
-            len(set(signature.tolist())) > SIGNATURE / 2
-            and signature.tobytes() in self.name[so_far].tobytes()
-        ):
+        if is_copy:
             return True
         if self.label[before] != self.label[after] and not self.hetero[[before, after]].any():
             return not may_be_loop
-        has_ter, has_oxt = self.part[before] != self.part[after], self.backbone.has[OXT, before]
         if self.chain[after]:
             return bool(has_ter and has_oxt and not may_be_loop)
-        return bool(has_ter or has_oxt or not 0 <= step <= LONGEST_LOOP or distance > LONGEST_UNNUMBERED_GAP)
+        return bool(has_ter or not 0 <= step <= LONGEST_LOOP or distance > LONGEST_UNNUMBERED_GAP)
+
+    def _starts_again(self, so_far: np.ndarray, rest: np.ndarray) -> bool:
+        signature = self.name[rest[:SIGNATURE]]
+        return (
+            len(set(signature.tolist())) > SIGNATURE / 2
+            and signature.tobytes() in self.name[so_far].tobytes()
+        )
 
     def _polymer(self, chain: np.ndarray, linked: np.ndarray) -> Polymer | None:
         declared = self._declared(chain[self.listed[chain].argmax()])
-        kind = declared.kind if declared else None
+        kind = declared.kind if declared and self.section[chain[0]] == self.section[0] else None
         # The archive counts a residue bonded to the chain's end, but not in its sequence, as a ligand.
         while declared and len(chain) > 1 and self._is_foreign(chain[-1], declared):
             chain, linked = chain[:-1], linked[:-1]
         if kind is None and (len(chain) > 1 or self.listed[chain[0]]):
             counts = np.bincount(self.family[chain], minlength=WATER)
+            if 2 * counts[OTHER] > len(chain) and not self.listed[chain].any():
+                return None
             if counts[AMINO_ACID] > counts[NUCLEOTIDE]:
                 kind = "protein"
             elif counts[NUCLEOTIDE]:

@@ -78,7 +78,8 @@ def _models(data: bytes, name: str, whole: bool = False) -> tuple[Header, list[R
     if not np.abs(parsed.records.xyz).max() < MAX_COORDINATE:
         row = np.argmin(np.abs(parsed.records.xyz).max(axis=1) < MAX_COORDINATE)
         raise ValueError(
-            f"a coordinate of atom {row + 1} is missing, or beyond the limit of {MAX_COORDINATE:,.0f} Å"
+            f"a coordinate of atom {row + 1} is missing, out of its columns, "
+            f"or beyond the limit of {MAX_COORDINATE:,.0f} Å"
         )
     return parsed.header, split_models(parsed, expanded=bool(EXPANDED_ASSEMBLY_NAME.search(name)))
 

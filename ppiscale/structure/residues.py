@@ -12,6 +12,7 @@ from ppiscale.structure.records import Records, changes, ranges
 from ppiscale.structure.scanning import integers, text_of
 
 SAME_PLACE = 1.0  # Å between the first atoms of two residues that are alternatives
+SAME_RESIDUE = 4.0  # Å between the nearest atoms of two pieces of one
 
 
 @dataclass(frozen=True)
@@ -93,10 +94,7 @@ def _owners(
         if records.section[head] != records.section[those.start]:
             latest[place] = run
         elif records.residue_name[head] == records.residue_name[those.start]:
-            unmarked = records.name[these][records.altloc[these] == 0].tolist()
-            known = set(zip(records.name[those].tolist(), records.altloc[those].tolist(), strict=True))
-            marked = set(zip(records.name[these].tolist(), records.altloc[these].tolist(), strict=True))
-            if known.isdisjoint(marked) and set(unmarked).isdisjoint(records.name[those].tolist()):
+            if _continues(records, these, those):
                 owner[run] = before
             else:
                 latest[place] = run
@@ -105,6 +103,17 @@ def _owners(
         elif sizes[run] > 1 or element[head] != HYDROGEN:
             latest[place] = run
     return owner
+
+
+def _continues(records: Records, these: slice, those: slice) -> bool:
+    """Whether these are further atoms or conformations of those atoms' residue."""
+    new, known = (
+        set(zip(records.name[rows].tolist(), records.altloc[rows].tolist(), strict=True))
+        for rows in (these, those)
+    )
+    if not known.isdisjoint(new):
+        return False
+    return bool(np.linalg.norm(records.xyz[these, None] - records.xyz[those], axis=2).min() < SAME_RESIDUE)
 
 
 def _are_alternatives(records: Records, these: slice, those: slice, follows: bool) -> bool:

@@ -52,10 +52,15 @@ def numbers(text: np.ndarray, starts: np.ndarray, stops: np.ndarray, otherwise: 
     found = np.empty(len(starts), np.float64)
     for field in range(len(starts)):
         value, sign, scale, step, mantissa = 0.0, 1.0, 1.0, 1.0, 0.0
-        has_digits = has_exponent = False
+        has_digits = has_exponent = has_ended = False
         for index in range(starts[field], stops[field]):
             char = np.int64(text[index])
-            if ZERO <= char <= NINE:
+            if char <= SPACE:
+                has_ended = has_digits
+            elif has_ended:  # parts of two numbers, from a line whose columns have slipped
+                has_digits = False
+                break
+            elif ZERO <= char <= NINE:
                 value, scale, has_digits = 10 * value + (char - ZERO), scale * step, True
             elif char == POINT and step == 1:
                 step = 10.0
@@ -64,7 +69,7 @@ def numbers(text: np.ndarray, starts: np.ndarray, stops: np.ndarray, otherwise: 
             elif char | SPACE == LOWER_E and has_digits and not has_exponent:
                 mantissa, has_exponent = sign * value / scale, True
                 value, sign, scale, step, has_digits = 0.0, 1.0, 1.0, 1.0, False
-            elif char > SPACE and char != PLUS:
+            elif char != PLUS:
                 has_digits &= char == BRACKET
                 break
         value = sign * value / scale

@@ -15,7 +15,9 @@ _SCORING = gemmi.AlignmentScoring()
 _SCORING.match, _SCORING.mismatch, _SCORING.gapo, _SCORING.gape = 10, -8, -15, -1
 
 
-def place_in(sequence: str, modelled: str, numbers: np.ndarray, linked: np.ndarray) -> np.ndarray | None:
+def place_in(
+    sequence: str, modelled: str, numbers: np.ndarray, linked: np.ndarray, min_identity: float = 0.5
+) -> np.ndarray | None:
     """1-based positions of the modelled residues, or None if they do not fit the sequence.
 
     `numbers` are the author's, and `linked` tells whether each residue is bonded to the one before.
@@ -25,9 +27,11 @@ def place_in(sequence: str, modelled: str, numbers: np.ndarray, linked: np.ndarr
     bounds = [0, *(np.flatnonzero(~linked[1:]) + 1).tolist(), len(modelled)]
     if (offsets := _place_fragments(sequence, modelled, numbers.tolist(), bounds)) is not None:
         return (np.arange(1, len(modelled) + 1) + np.repeat(offsets, np.diff(bounds))).astype(np.int32)
+    if min_identity == 1:
+        return None
     pairs = _align(sequence, modelled)
     shared = sum(i >= 0 and j >= 0 and sequence[i] == modelled[j] for i, j in pairs)
-    if any(i < 0 for i, _ in pairs) or shared < len(modelled) / 2:
+    if any(i < 0 for i, _ in pairs) or shared < min_identity * len(modelled):
         return None
     return np.array([i + 1 for i, j in pairs if j >= 0], np.int32)
 

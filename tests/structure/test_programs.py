@@ -13,6 +13,7 @@ from editing import atom_lines, chain_lines, ids, moved, number, proteins, put, 
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ppiscale.errors import StructureError
 from ppiscale.structure.read import read_structure
 
 A, B = chain_lines("3hsy", "A")[:600], chain_lines("3hsy", "B")[:700]
@@ -298,3 +299,43 @@ def test_a_latin_1_byte_spoils_only_itself(pdb_id):
     assert read_structure(data, "x").metadata.title == title.replace(
         first, f"{first}\N{REPLACEMENT CHARACTER}", 1
     )
+
+
+def test_a_cap_listed_with_the_ligands_returns_to_its_chain():
+    cap = [
+        put(put(x, 1, "HETATM"), 18, "ZZ9")
+        for x in A
+        if number(x) == number(A[0]) and x[13:15] in ("C ", "O ")
+    ]
+    rest = [x for x in A if number(x) > number(A[0])]
+    assert proteins(read([*rest, "TER", *B, "TER", *cap])) == proteins(read([*cap, *rest, *B]))
+    assert read([*rest, *cap]).residues.name[0] == b"ZZ9"
+
+
+def test_conformations_of_one_copy_do_not_join_another_of_the_same_id():
+    copy = [put(x, 17, "A") if number(x) == 20 else x for x in moved(A, (60, 0, 0))]
+    assert [chain.atoms.stop - chain.atoms.start for chain in read([*A, *copy]).chains] == [len(A)] * 2
+
+
+def test_a_mate_that_the_header_does_not_know_is_the_same_protein():
+    text = text_of("3enl")
+    mate = [put(line, 22, "M") for line in moved(chain_lines("3enl", "A")[40:], (0, 0, 200))]
+    chains = read([text[: text.index("\nCONECT")], *mate, "END"]).chains
+    assert [(chain.id, chain.entity, chain.uniprot_id) for chain in chains] == [
+        ("A", 1, "P00924"),
+        ("M", 1, "P00924"),
+    ]
+
+
+@pytest.mark.parametrize("entries", [("1ubi", "3enl"), ("2xhe", "4cup")])
+def test_two_entries_in_one_file_keep_their_own_sequences(entries):
+    first, second = (text_of(pdb_id) for pdb_id in entries)
+    chains = {chain.id: chain for chain in read(first + second).chains}
+    assert chains["A"].sequence == read(first).chains[0].sequence
+    assert chains["A-2"].sequence in read(second).chains[0].sequence
+    assert chains["A-2"].description is None
+
+
+def test_columns_that_have_slipped_are_refused():
+    with pytest.raises(StructureError, match="atom 3 is missing, out of its columns"):
+        read([*A[:2], A[2][:30] + " " + A[2][30:], *A[3:]])
