@@ -6,7 +6,7 @@ import numpy as np
 from ppiscale.structure.records import Records
 from ppiscale.structure.scanning import word
 
-HYDROGEN = 1
+HYDROGEN, CARBON = 1, 6
 NO_ATOM = 255  # a force field's virtual site, or an NMR pseudo-atom
 # Names that start with these letters rarely mean a lighter atom, unlike CA, CD, NA, NE, HG or PB.
 _TWO_LETTERS = "SE CL BR FE ZN MG MN CU MO PT RU RH IR AS SI AL BE AU"

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ppiscale.structure.chemistry import HEAVY_ATOMS
-from ppiscale.structure.components import AMINO_ACID, WATER, components
-from ppiscale.structure.elements import HYDROGEN, NO_ATOM, find_elements
+from ppiscale.structure.components import AMINO_ACID, OTHER, WATER, components
+from ppiscale.structure.elements import CARBON, HYDROGEN, NO_ATOM, find_elements
 from ppiscale.structure.records import Records, changes, ranges
 from ppiscale.structure.scanning import integers, text_of
 
+MOST_WATER_SITES = 5
 SAME_PLACE = 1.0  # Å between the first atoms of two residues that are alternatives
 SAME_RESIDUE = 4.0  # Å between the nearest atoms of two pieces of one
 
@@ -43,6 +44,10 @@ def find_residues(records: Records) -> ResidueTable:
     sizes = np.diff(starts, append=len(records))
     family, standard, code, base = components(records.residue_name[starts])
     element = find_elements(records, standard.view(bool).repeat(sizes), starts[sizes == 1])
+    for run in np.flatnonzero((family == WATER) & (sizes > MOST_WATER_SITES)).tolist():
+        # The archive gives some names of water models (SOL, SPC, T3P) to ligands.
+        if CARBON in element[starts[run] : starts[run] + sizes[run]]:
+            family[run] = OTHER
 
     owner = _owners(records, element, starts, sizes, np.flatnonzero(family != WATER))
     residue = owner.repeat(sizes)

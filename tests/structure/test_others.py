@@ -76,6 +76,7 @@ def test_nucleic_acids_under_force_fields_names_and_no_chain_ids(names):
         ("HG", "HG", "Hg"),
         ("HEM", "FE NA CAA ND HHA", "Fe N C N"),
         ("ATP", "PA PB O1B", "P P O"),
+        ("SOL", "C1 O1 C2 O2 C3 O3", "C O C O C O"),
         ("UNL", "C C C Cl O", "C C C Cl O"),
     ],
 )
