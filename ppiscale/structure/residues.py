@@ -59,8 +59,8 @@ def find_residues(records: Records) -> ResidueTable:
 
     first = np.flatnonzero(changes(residue[rows]))
     head = rows[first]
-    run = residue[head]
-    known = family[run], standard[run].view(bool), code[run], base[run]
+    runs = residue[head]
+    known = family[runs], standard[runs].view(bool), code[runs], base[runs]
     return ResidueTable(
         records,
         element,
