@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,10 @@ class BoostedTrees:
 
     def sql(self) -> str:
         """The log-odds as an expression over columns named after the features. Missing values are NULL."""
+        return self._expression
+
+    @cached_property
+    def _expression(self) -> str:
         return f"({self.intercept:e} + {_sum_sql([_sql(tree) for tree in self.trees] or ['0'])})"
 
     def save(self, path: Path) -> None:

@@ -1,99 +1,117 @@
-"""Fit `p_biological` in two steps: what a biological interface is like, then how common one is.
+"""The models behind `p_biological` and the predicted assemblies."""
 
-The dimer benchmark pairs biological interfaces with crystal contacts of the same size or larger. It can
-teach what else tells them apart, but not what size means. So the first step sees no area, and the second
-weighs the first one's score against size and symmetry on whole lattices. The result is one linear model.
-"""
-
-from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from functools import partial
 
 import numpy as np
-import pyarrow as pa
 
-from ppiscale.catalogue.connection import connect_in_memory
-from ppiscale.catalogue.declared import VIEWS
-from ppiscale.models.crossval import splits
-from ppiscale.models.logistic import LogisticModel, fit_logistic
-from ppiscale.training.corpus import COMPLEX, DIMER, UNLABELLED, Arrays, select
+from ppiscale.models.choice import fit_choice
+from ppiscale.models.logistic import LogisticModel
+from ppiscale.models.trees import BoostedTrees, fit_trees
+from ppiscale.training.chain import ModelChain
+from ppiscale.training.corpus import Arrays
+from ppiscale.training.weights import family_weights
 
-CHARACTER = (
-    *("fully_buried_atoms", "core_residues", "hydrogen_bonds", "like_charges", "side_chain_contacts"),
-    *(
-        "apolar_share",
-        "terminal_share",
-        "aliphatic_share",
-        "aromatic_share",
-        "acidic_share",
-        "arginine_share",
+# Each feature with the only direction in which it may move the log-odds, or 0. Chain length and extension
+# are left out: the dimer benchmark's crystal contacts come from long, loose chains, and real ones do not.
+B_FEATURES = {"b_contrast": -1, "buried_b": -1, "b_per_atom": -1}
+PAIR_FEATURES = B_FEATURES | {
+    **dict.fromkeys(
+        ("area", "n_fully_buried_atoms", "n_side_chain_contacts", "n_hydrogen_bonds", "n_disulfides"), 1
     ),
-    *("log_chain_length", "log_extension", "surface_apolar_share"),
-)
-# With the sign that each weight must have, or 0.
-CONTEXT = {
-    "small_area": 1,
-    "lattice_area": 1,
-    # The benchmark's crystal contacts come from long, loose chains. These two let real lattices correct that.
-    "lattice_chain_length": 0,
-    "lattice_extension": 0,
-    "outside_lattice": 0,
-    "lopsided": -1,
-    "joins_proteins": 1,
+    **dict.fromkeys(("fully_buried_atoms", "core_residues", "hydrogen_bonds", "side_chain_contacts"), 1),
+    **dict.fromkeys(
+        ("apolar_share", "apolar_contrast", "aliphatic_share", "aromatic_share", "contact_density"), 1
+    ),
+    **dict.fromkeys(
+        ("like_charges", "acidic_share", "lysine_share", "solvation_energy", "peptide_length"), -1
+    ),
+    **dict.fromkeys(("salt_bridges", "terminal_share", "backbone_share", "remaining_share"), 0),
+    **dict.fromkeys(("arginine_share", "glycine_share", "same_protein"), 0),
+    **dict.fromkeys(
+        ("relative_area", "shape_complementarity", "patch_share", "apolar_patch_share", "hydropathy"), 1
+    ),
+    **dict.fromkeys(
+        ("hydropathy_contrast", "hydropathy_pairing", "n_self_contacts", "n_sheet_bonds", "n_knobs"), 1
+    ),
+    **dict.fromkeys(("mean_gap", "separation", "tag_share", "charge_pairing"), -1),
+    **dict.fromkeys(("flatness", "width", "circularity", "helix_share", "arm_share", "fragmentation"), 0),
+    "on_twofold_axis": 1,
     "conservation": 1,
 }
-MODELS = {"biological": (*CHARACTER, "b_contrast"), "biological_without_b": CHARACTER}
-CHARACTER_L2, CONTEXT_L2 = 5.0, 1.0
-# Crystal contacts picked for their size are far rarer than the benchmark makes them.
-PICKED_CONTACT_WEIGHT = 0.25
-# The complexes are all biological, so only this weight and the penalty bound what they teach.
-COMPLEX_WEIGHT = 0.25
+CONTEXT_FEATURES = {
+    **dict.fromkeys(("pair_log_odds", "lead_over_rival", "avidity_gain", "log_avidity", "base_log_odds"), 1),
+    **dict.fromkeys(
+        ("builds_finite_parts", "rotational", "joins_proteins", "covalent", "share_of_chains"), 1
+    ),
+    **dict.fromkeys(("same_protein", "smallest_host"), 0),
+    **dict.fromkeys(("n_copies", "n_bridging_metals", "ligand_area"), 1),
+}
+# With the weights that hold where the labels say nothing.
+CANDIDATE_FEATURES = {
+    "log_chance": 1.0,
+    "uneven": -2.0,
+    **dict.fromkeys(("lacks_symmetry", "higher_symmetry", "oligomer", "n_protein_links"), 0.0),
+}
+PAIR_TREES = {
+    "max_iter": 150,
+    "learning_rate": 0.1,
+    "max_leaf_nodes": 8,
+    "max_features": 0.3,
+    "l2_regularization": 5,
+}
+CONTEXT_TREES = {"max_iter": 50, "learning_rate": 0.2, "max_leaf_nodes": 8, "l2_regularization": 5}
+# Of the rows, this share loses its B-factors, and as many their alignment, so that both are optional.
+HIDDEN_SHARE = 0.15
 
-Models = dict[str, LogisticModel]
+PAIR_EXAMPLES = """
+    SELECT entry_id, interface_id, biological, source,
+        1 / count(*) OVER (PARTITION BY entry_id, type_id) AS share,
+        interface_features.* EXCLUDE (entry_id, interface_id)
+    FROM interface_features JOIN type_labels USING (entry_id, type_id)
+    WHERE NOT alternatives AND NOT lacks_side_chains AND NOT incidental"""
+CONTEXT_EXAMPLES = """
+    SELECT * FROM type_features JOIN type_labels USING (entry_id, type_id)
+    WHERE NOT impossible AND NOT incidental AND (NOT starts_with(entry_id, 'pair ')
+        OR NOT EXISTS (FROM entries WHERE space_group IS NOT NULL))"""
+CANDIDATE_EXAMPLES = """
+    SELECT candidate_features.*, true_candidates.source IS NOT NULL AS right_one,
+        min(true_candidates.source) OVER (PARTITION BY entry_id) AS entry_source
+    FROM candidate_features LEFT JOIN true_candidates USING (entry_id, candidate_id)
+    WHERE NOT impossible QUALIFY entry_source IS NOT NULL"""
 
 
-def fit_models(rows: Arrays) -> Models:
-    return {name: _fit(rows, features) for name, features in MODELS.items()}
+def fit_predictions(chain: ModelChain, area_alone: bool = False) -> None:
+    """`area_alone` is the baseline: the same candidates and verdicts, from each interface's area."""
+    pair, context = ({"area": 1}, {"pair_log_odds": 1}) if area_alone else (PAIR_FEATURES, CONTEXT_FEATURES)
+    chain.judge("interface_features")
+    chain.fit("biological", PAIR_EXAMPLES, partial(_fit_pairs, signs=pair))
+    chain.judge("pair_scores", "type_features")
+    chain.fit("context", CONTEXT_EXAMPLES, partial(_fit_context, signs=context))
+    chain.judge("type_scores", "candidate_features")
+    chain.fit("candidate", CANDIDATE_EXAMPLES, _fit_candidates)
+    chain.judge("predicted_assemblies", "interface_scores")
 
 
-def log_odds(models: Models, rows: Arrays) -> np.ndarray:
-    """Through the product's own SQL. NaN where it gives no score."""
-    with TemporaryDirectory() as folder:
-        for name, model in models.items():
-            model.save(Path(folder, f"{name}.json"))
-        names = VIEWS["interface_features"].schema.names
-        features = {name: pa.array(rows[name], from_pandas=True) for name in names if name in rows}
-        features["interface_id"] = pa.array(np.arange(len(rows["set"])))
-        given = {"interface_features": pa.table(features)}
-        with connect_in_memory(given, models_dir=folder, views=["interface_scores"]) as connection:
-            scores = connection.sql("SELECT log_odds FROM interface_scores ORDER BY interface_id")
-            return scores.to_arrow_table()[0].to_numpy()
+def _fit_pairs(rows: Arrays, signs: dict[str, int]) -> BoostedTrees:
+    features = {name: rows[name] for name in signs}
+    random = np.random.default_rng(0)
+    for optional in B_FEATURES, ("conservation",):
+        hidden = random.random(len(rows["share"])) < HIDDEN_SHARE
+        features |= {name: np.where(hidden, np.nan, rows[name]) for name in optional if name in signs}
+    weights = family_weights(rows, rows["source"]) * rows["share"]
+    return fit_trees(features, rows["biological"], weights, signs, **PAIR_TREES, **_leaf_size(rows))
 
 
-def held_out(rows: Arrays, folds: np.ndarray, variants: dict[str, Arrays]) -> dict[str, np.ndarray]:
-    """Every row's log-odds from models that never saw its fold, with each variant's columns swapped in."""
-    scores = {name: np.empty(len(folds)) for name in variants}
-    for train, test in splits(folds):
-        models = fit_models(select(rows, train))
-        for name, columns in variants.items():
-            scores[name][test] = log_odds(models, select(rows | columns, test))
-    return scores
+def _fit_context(rows: Arrays, signs: dict[str, int]) -> BoostedTrees:
+    features = {name: rows[name] for name in signs}
+    weights = family_weights(rows, rows["source"])
+    return fit_trees(features, rows["biological"], weights, signs, **CONTEXT_TREES, **_leaf_size(rows))
 
 
-def _fit(rows: Arrays, features: tuple[str, ...]) -> LogisticModel:
-    dimers = select(rows, rows["set"] == DIMER)
-    character = fit_logistic({name: dimers[name] for name in features}, dimers["biological"], l2=CHARACTER_L2)
+def _fit_candidates(rows: Arrays) -> LogisticModel:
+    weights = family_weights(rows, rows["entry_source"])
+    return fit_choice(rows, rows["entry_id"], rows["right_one"], weights, CANDIDATE_FEATURES)
 
-    labelled = select(rows, rows["set"] != UNLABELLED)
-    picked = ~labelled["in_mirror"] & ~labelled["biological"] & labelled["in_mirror"].any()
-    weights = np.select([picked, labelled["set"] == COMPLEX], [PICKED_CONTACT_WEIGHT, COMPLEX_WEIGHT], 1.0)
-    inputs = {name: labelled[name] for name in CONTEXT} | {"character": character.log_odds(labelled)}
-    context = fit_logistic(
-        inputs, labelled["biological"], weights, CONTEXT_L2, CONTEXT | {"character": 1}, clip=0
-    )
 
-    terms = dict(context.terms)
-    score = terms.pop("character")
-    slope = score.weight / score.scale
-    terms |= {name: replace(term, weight=term.weight * slope) for name, term in character.terms.items()}
-    return LogisticModel(context.intercept + slope * (character.intercept - score.centre), terms)
+def _leaf_size(rows: Arrays) -> dict[str, int]:
+    return {"min_samples_leaf": int(np.clip(len(rows["fold"]) // 20, 1, 40))}

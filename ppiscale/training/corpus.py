@@ -1,172 +1,112 @@
-"""Labelled interfaces, measured by the same sweep that users run."""
+"""Labelled structures, measured by the same sweep that users run."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
-from ppiscale.catalogue.connection import open_store
+from ppiscale.catalogue.connection import connect_in_memory, open_store
+from ppiscale.catalogue.declared import CATALOGUE, TABLES
 from ppiscale.errors import PpiscaleError
-from ppiscale.models.labels import Labels, read_labels
-from ppiscale.names import extended_id
+from ppiscale.models.crossval import family_folds
+from ppiscale.store.catalogue import read_sql
+from ppiscale.store.views import Connection
 from ppiscale.sweep.run import run
-from ppiscale.verdicts.tables import PAPER_FEATURES
+from ppiscale.training.inputs import Inputs
+from ppiscale.training.label_tables import dimer_labels, entry_labels, partner_labels
+from ppiscale.training.made_errors import MADE_SUFFIX, declare_asymmetric_units
 
-Arrays = dict[str, np.ndarray]
+type Arrays = dict[str, np.ndarray]
 
-# The sets that a row can belong to.
-DIMER, LATTICE_DIMER, LATTICE_CONTACT, COMPLEX, UNLABELLED = "dimer", "in lattice", "contact", "complex", ""
-# Summed difference in composition and in ln(area). Other interfaces of the same crystal differ by over 0.4.
-SAME_INTERFACE = 0.3
+SQL = Path(__file__).parent / "sql"
+PAIR_PREFIX = "pair "
+JUDGED_FROM = [name for name in CATALOGUE.upstream("entry_verdicts") if name in TABLES]
+LABELLED_FROM = ["interface_support", "family_entries"]
 
 
 @dataclass(frozen=True)
-class Inputs:
-    labels: Path  # dimer, biological, family; optionally pdb_id and in_mirror
-    data: Path  # holds dimers/, and mirror/ and bindml/ where labels refer to them
-    work: Path  # the stores of the measured structures
-    assemblies: Path | None = None
-    states: Path | None = None
-    complexes: Path | None = None
-    sequences: Path | None = None
+class Corpus:
+    """`connection` has the measured tables, the labels of sql/truth.sql, and each entry's family and fold."""
 
-    @property
-    def mirror_store(self) -> Path:
-        return self.work / "mirror"
+    connection: Connection
 
+    def arrays(self, sql: str) -> Arrays:
+        table = self.connection.sql(sql).to_arrow_table()
+        return {name: table[name].to_numpy() for name in table.column_names}
 
-def load_interfaces(inputs: Inputs) -> Arrays:
-    """Columns of `interface_features` and the paper's features, with `set`, `biological` and `family`.
-
-    Holds the labelled dimers as files of their own, every interface of the mirror, and the complexes.
-    """
-    labels = read_labels(inputs.labels, ("dimer", "biological", "family"))
-    biological, families = labels.booleans("biological"), np.array(labels.texts("family"), object)
-    if biological.all() or not biological.any():
-        raise PpiscaleError(f"{labels.path}: every dimer has the same label; both classes are needed")
-    in_mirror = labels.booleans("in_mirror", default=False)
-    files = _named_files(labels, "dimer", inputs.data / "dimers")
-    measured = _measure([inputs.data / "dimers"], inputs.work / "dimers")
-    largest = {Path(source): row for row, source in reversed(list(enumerate(measured["source"])))}
-    for line, file in zip(labels.lines, files, strict=True):
-        if file not in largest:
-            raise PpiscaleError(f"{labels.path}, line {line}: {file} holds no protein-protein interface")
-    dimers = select(measured, np.array([largest[file] for file in files]))
-    parts = [_labelled(dimers, DIMER, biological, families, in_mirror)]
-    if in_mirror.any() or inputs.assemblies or inputs.states:
-        parts.append(_lattices(inputs, labels, parts[0]))
-    if inputs.complexes:
-        parts.append(_complexes(inputs, inputs.complexes))
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    def count(self, relation: str) -> int:
+        return int(self.arrays(f"SELECT count(*) AS n FROM {relation}")["n"][0])
 
 
-def as_arrays(table: pa.Table) -> Arrays:
-    return {name: table[name].to_numpy() for name in table.column_names}
+def load_corpus(inputs: Inputs) -> Corpus:
+    files = inputs.label_files()
+    dimers = dimer_labels(files["dimers"], inputs.data / "dimers")
+    partners = partner_labels(inputs.complexes, inputs.data / "bindml" / "structures")
+    pair_folders = [inputs.data / "dimers", *[inputs.data / "bindml" / "structures"] * bool(len(partners))]
+    parts = [_measure(pair_folders, inputs.work / "pairs", PAIR_PREFIX, relatives={"enabled": False})]
+    present: set[str] = set()
+    if folders := inputs.entry_folders():
+        parts.append(_measure(folders, inputs.work / "entries", "", sequences=inputs.sequences or ""))
+        present = set(parts[-1]["entries"]["entry_id"].to_pylist())
+    labels = entry_labels(files, present)
+    if len(confirmed := labels["confirmed_labels"]):
+        parts.append(declare_asymmetric_units(parts[-1], set(confirmed["entry_id"].to_pylist())))
+    return label(parts, labels | {"dimer_labels": dimers, "partner_labels": partners}, files)
+
+
+def label(parts: list[dict[str, pa.Table]], labels: dict[str, pa.Table], files: dict[str, Path]) -> Corpus:
+    tables = {
+        name: pa.concat_tables([part[name].cast(TABLES[name].schema) for part in parts if name in part])
+        for name in parts[0]
+    }
+    connection = connect_in_memory(tables, views=[])
+    for name, rows in labels.items():
+        connection.register(name, rows)
+    connection.execute(read_sql(SQL / "truth.sql"))
+    corpus = Corpus(connection)
+    _check_labels(corpus, files)
+    connection.register("folds", _families_and_folds(corpus))
+    return corpus
 
 
 def select(rows: Arrays, chosen: np.ndarray) -> Arrays:
     return {name: values[chosen] for name, values in rows.items()}
 
 
-def entry_ids(labels: Labels, known: Sequence[str], rows: np.ndarray | None = None) -> list[str]:
-    """The `pdb_id` column as entry ids, which must be `known` in all rows or in those marked."""
-    ids, present = [extended_id(text) for text in labels.texts("pdb_id", default="")], set(known)
-    for index, (line, entry_id) in enumerate(zip(labels.lines, ids, strict=True)):
-        if entry_id not in present and (rows is None or rows[index]):
-            stated = labels.texts("pdb_id", default="")[index]
-            raise PpiscaleError(f"{labels.path}, line {line}: the mirror has no entry {stated!r}")
-    return ids
+def _measure(sources: list[Path], store: Path, prefix: str, **options: object) -> dict[str, pa.Table]:
+    run(*sources, store=store, quiet=True, **{"sequences": ""} | options)  # type: ignore[arg-type]
+    names = list(dict.fromkeys([*JUDGED_FROM, *LABELLED_FROM]))
+    with open_store(store, views=names) as connection:
+        return {
+            name: connection.sql(
+                f"SELECT * REPLACE ('{prefix}' || entry_id AS entry_id) FROM {name}"
+            ).to_arrow_table()
+            for name in names
+        }
 
 
-def _measure(sources: list[Path], store: Path, sequences: Path | None = None) -> Arrays:
-    run(*sources, store=store, sequences=sequences or "", quiet=True)
-    with open_store(store) as connection:
-        table = connection.sql(
-            f"""SELECT interface_features.*, source, chain1, chain2, composition, {", ".join(PAPER_FEATURES)}
-            FROM interface_features JOIN interfaces USING (entry_id, interface_id)
-            JOIN entries USING (entry_id) ORDER BY entry_id, interface_id"""
-        ).to_arrow_table()
-    return as_arrays(table)
-
-
-def _named_files(labels: Labels, column: str, folder: Path) -> list[Path]:
-    if not folder.is_dir():
-        raise PpiscaleError(f"{folder}: no such folder of structures")
-    files = {path.name.lower().partition(".")[0]: path.resolve() for path in sorted(folder.iterdir())}
-    named = []
-    for line, name in zip(labels.lines, labels.texts(column), strict=True):
-        if (stem := Path(name).name.lower().partition(".")[0]) not in files:
-            raise PpiscaleError(f"{labels.path}, line {line}: {folder} has no file for {name!r}")
-        named.append(files[stem])
-    return named
-
-
-def _labelled(rows: Arrays, sets: object, biological: object, families: object, in_mirror: object) -> Arrays:
-    n = len(rows["entry_id"])
-    return rows | {
-        "set": np.full(n, sets, object),
-        "biological": np.full(n, biological, bool),
-        "family": np.full(n, families, object),
-        "in_mirror": np.full(n, in_mirror, bool),
+def _check_labels(corpus: Corpus, files: dict[str, Path]) -> None:
+    faults = {
+        "dimers": f"""SELECT 'line ' || line || ': its file holds no protein-protein interface' FROM dimers
+            WHERE '{PAIR_PREFIX}' || pair_id NOT IN (SELECT entry_id FROM interfaces) ORDER BY line""",
+        "assemblies": """SELECT entry_id || ' has no assembly ' || assembly_id
+            FROM assemblies_labels ANTI JOIN assemblies USING (entry_id, assembly_id) ORDER BY 1""",
     }
+    for name, sql in faults.items():
+        if found := corpus.connection.sql(sql).fetchall():
+            raise PpiscaleError(f"{files[name]}, {found[0][0]}")
 
 
-def _lattices(inputs: Inputs, labels: Labels, dimers: Arrays) -> Arrays:
-    """Where an entry's dimer is biological, its other interfaces are taken to be crystal contacts."""
-    measured = _measure([inputs.data / "mirror"], inputs.mirror_store, inputs.sequences)
-    rows = _labelled(measured, UNLABELLED, False, "", True)
-    entries = entry_ids(labels, rows["entry_id"].tolist(), dimers["in_mirror"])
-    for dimer in np.flatnonzero(dimers["in_mirror"]):
-        own = np.flatnonzero(rows["entry_id"] == entries[dimer])
-        rows["family"][own] = dimers["family"][dimer]
-        distance = np.abs(np.stack(list(rows["composition"][own])) - dimers["composition"][dimer]).sum(axis=1)
-        distance += np.abs(np.log(rows["area"][own] / dimers["area"][dimer]))
-        if distance.min() < SAME_INTERFACE:
-            copies = own[rows["type_id"][own] == rows["type_id"][own[distance.argmin()]]]
-            if dimers["biological"][dimer]:
-                rows["set"][own[rows["set"][own] == UNLABELLED]] = LATTICE_CONTACT
-            rows["set"][copies] = UNLABELLED
-            rows["set"][own[distance.argmin()]] = LATTICE_DIMER
-            rows["biological"][copies] = dimers["biological"][dimer]
-    _complete_families(rows, inputs.mirror_store)
-    return rows
-
-
-def _complete_families(rows: Arrays, store: Path) -> None:
-    """An entry without a labelled dimer joins a labelled homolog's family, or forms one with its own."""
-    with open_store(store) as connection:
-        groups = connection.sql(
-            "SELECT list(entry_id ORDER BY 1) FROM family_entries GROUP BY family_id ORDER BY 1"
-        )
-        relatives = [entries for (entries,) in groups.fetchall()]
-    family_of = dict(zip(rows["entry_id"], rows["family"], strict=True))
-    for entries in relatives:
-        known = [family_of[entry] for entry in entries if family_of.get(entry)]
-        family_of |= {entry: (known or entries)[0] for entry in entries if not family_of.get(entry)}
-    rows["family"] = np.array([family_of[entry] or entry for entry in rows["entry_id"]], object)
-
-
-def _complexes(inputs: Inputs, path: Path) -> Arrays:
-    """The largest interface between the labelled partners of each known complex."""
-    labels = read_labels(path, ("structure_file", "chain", "partner_chains", "family"))
-    folder = inputs.data / "bindml" / "structures"
-    columns = (labels.texts("chain"), labels.texts("partner_chains", default=""), labels.texts("family"))
-    family_of = {
-        (file, frozenset((chain, partner))): f"complex {family}"
-        for file, chain, partners, family in zip(
-            _named_files(labels, "structure_file", folder), *columns, strict=True
-        )
-        for partner in partners
-    }
-    measured = _measure([folder], inputs.work / "complexes")
-    largest: dict[str, tuple[int, str]] = {}
-    for row, (source, *pair) in enumerate(
-        zip(measured["source"], measured["chain1"], measured["chain2"], strict=True)
-    ):
-        if family := family_of.get((Path(source), frozenset(pair))):
-            largest.setdefault(source, (row, family))
-    chosen = np.array([row for row, _ in largest.values()], int)
-    families = np.array([family for _, family in largest.values()], object)
-    return _labelled(select(measured, chosen), COMPLEX, True, families, False)
+def _families_and_folds(corpus: Corpus) -> pa.Table:
+    """Entries share a family if any label file, directly or not, says that they do."""
+    entries = corpus.arrays("SELECT entry_id FROM entries ORDER BY 1")["entry_id"]
+    kinship = corpus.arrays("FROM kinship")
+    originals = [entry.removesuffix(MADE_SUFFIX) for entry in entries]
+    names, number = np.unique([*originals, *kinship["name"], *kinship["kin"]], return_inverse=True)
+    one, other = number[len(entries) :].reshape(2, -1)
+    links = coo_array((np.ones(len(one)), (one, other)), shape=(len(names),) * 2)
+    family = connected_components(links, directed=False)[1][number[: len(entries)]]
+    return pa.table({"entry_id": entries, "family": family, "fold": family_folds(family)})

@@ -5,21 +5,30 @@ from typing import Any
 import numpy as np
 
 from ppiscale.models.crossval import splits
-from ppiscale.training.corpus import COMPLEX, DIMER, LATTICE_CONTACT, LATTICE_DIMER, Arrays
+from ppiscale.training.corpus import Arrays, Corpus
 
 # +1 where a high value means biological.
 DIRECTIONS = {"sum_b": -1, "avg_sum_b": -1, "avg_no_b": 1, "avg_sum_b_no_b": -1, "area": 1, "avg_area": 1}
 TOP_SHARE, POSITIVES_QUANTILE = 0.10, 0.25
 
 
+def load_rows(corpus: Corpus) -> Arrays:
+    """The labelled dimers, the lattices of those in the mirror, and the complexes, with held-out scores."""
+    return corpus.arrays(
+        f"""SELECT entry_id, interface_id, biological, source, fold, log_odds, {", ".join(DIRECTIONS)},
+            entry_id IN (SELECT entry_id FROM dimers WHERE type_id IS NOT NULL) AS in_lattice
+        FROM type_labels JOIN interfaces USING (entry_id, type_id) JOIN folds USING (entry_id)
+        JOIN interface_scores USING (entry_id, interface_id, type_id)
+        WHERE (interface_id = type_id OR NOT biological) AND NOT incidental ORDER BY ALL"""
+    )
+
+
 def data_sets(rows: Arrays) -> dict[str, np.ndarray]:
     """Masks of the sets that stand in for the paper's, the one that gives the default thresholds first."""
-    dimers = rows["set"] == DIMER
     masks = {
-        "lattices": np.isin(rows["set"], [LATTICE_DIMER, LATTICE_CONTACT]),
-        "all dimers": dimers,
-        "in_mirror dimers": dimers & rows["in_mirror"],
-        "complexes": rows["set"] == COMPLEX,
+        "lattices": rows["in_lattice"],
+        "all dimers": np.isin(rows["source"], ["dimer", "picked contact"]),
+        "complexes": np.isin(rows["source"], ["complex", "pair of a complex"]) & rows["biological"],
     }
     return {name: mask for name, mask in masks.items() if mask.any()}
 

@@ -20,6 +20,8 @@ _CUBIC = {"T": "tetrahedral", "O": "octahedral", "I": "icosahedral"}
 
 def explain_formula(stoichiometry: str, symmetry: str | None = None) -> str:
     """`A2` and `C2` as "two copies of one protein, related by a 2-fold axis"."""
+    if re.match("[DR]NA", stoichiometry):
+        return "nucleic acid alone"
     proteins, _, nucleic = stoichiometry.partition("+")
     copies = [int(count or 1) for count in re.findall(r"[A-Za-z]'*(\d*)", proteins)]
     if len(copies) == 1:

@@ -9,6 +9,8 @@ from ppiscale.errors import PpiscaleError
 from ppiscale.models.logistic import FITTED
 from ppiscale.store.catalogue import Threshold
 
+PROBABILITIES = ("flag", "biological", "relatives_share", "relatives_suspicion")
+
 
 def load_thresholds(
     overrides: Mapping[str, float] | None = None, models_dir: str | Path | None = None
@@ -27,5 +29,9 @@ def load_thresholds(
             raise PpiscaleError(f"unknown threshold {name!r}; the thresholds are {', '.join(thresholds)}")
         if not isinstance(value, int | float) or not math.isfinite(value):
             raise PpiscaleError(f"threshold {name} must be a finite number, not {value!r}")
+        if name in PROBABILITIES and not 0 <= value <= 1:
+            raise PpiscaleError(f"threshold {name} must be from 0 to 1, not {value:g}")
+        if name.endswith("_odds") and value <= 0:
+            raise PpiscaleError(f"threshold {name} must be over 0, not {value:g}")
         thresholds[name] = thresholds[name]._replace(value=float(value))
     return thresholds

@@ -91,12 +91,11 @@ def test_probabilities_equal_a_sum_over_every_set_of_biological_types(name, seed
         if holding:
             smallest = min(holding, key=lambda index: len(candidates[index]["type_ids"]))
             expected[smallest] += np.where(biological, chance, 1 - chance).prod()
-    expected *= [1 if row["uniform"] else 0.1 for row in candidates]
     scores = pa.table({"entry_id": ["test"] * len(types), "type_id": types, "log_odds": log_odds})
     tables = {"candidates": pa.Table.from_pylist(candidates), "type_scores": scores}
-    with connect_in_memory(tables, views=["predicted_assemblies"]) as connection:
+    with connect_in_memory(tables, views=["candidate_features"]) as connection:
         found = connection.sql(
-            "SELECT probability FROM predicted_assemblies ORDER BY candidate_id"
+            "SELECT exp(log_chance) FROM candidate_features ORDER BY candidate_id"
         ).fetchall()
     np.testing.assert_allclose(np.ravel(found), expected / expected.sum(), atol=1e-7)
 

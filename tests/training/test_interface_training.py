@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from ppiscale.cli import main
-from ppiscale.models.logistic import load_model
+from ppiscale.models.load import load_any_model
 from ppiscale.training.paper_protocol import fit_threshold, measures
 
 
@@ -90,29 +90,28 @@ def test_users_can_refit_on_dimers_alone_and_use_the_result(train_on, tmp_path):
         ]
 
     assert p_biological("d0.pdb") > p_biological("d1.pdb")
-    assert load_model("biological", tmp_path / "out") != load_model("biological")
+    assert load_any_model("biological", tmp_path / "out") != load_any_model("biological")
 
 
-def test_cross_validated_accuracy_holds(shared, unpacked, tmp_path):
-    (data,) = {unpacked(name).parent for name in ("dimers", "mirror", "bindml")}
-    files = {"labels": "dimers", "assemblies": "assemblies", "states": "states", "complexes": "bindml"}
-    arguments = [f"--{option}={shared / 'labels' / name}.csv" for option, name in files.items()]
-    result = CliRunner().invoke(
-        main, ["evaluate", "interfaces", *arguments, f"--data={data}", f"--out={tmp_path}"]
-    )
+def test_cross_validated_accuracy_holds_on_the_mirror_alone(shared, unpacked, tmp_path):
+    """CI has no archive sample, so these bounds are below the documented figures."""
+    (data,) = {unpacked(name).parent for name in ("dimers", "mirror")}
+    arguments = [f"--labels={shared}", f"--data={data}", f"--out={tmp_path}"]
+    result = CliRunner().invoke(main, ["evaluate", "interfaces", *arguments])
     assert result.exit_code == 0, result.output
     report = json.loads((tmp_path / "interfaces_evaluation.json").read_text())
 
-    def figure(section_end, name="p_biological"):
-        return next(figures for section, figures in report.items() if section.endswith(section_end))[name][0]
+    def figure(title, name="ppiscale"):
+        (found,) = (figures for section, figures in report.items() if re.fullmatch(title, section))
+        return found[name][0]
 
-    assert figure("all dimers") >= 0.945
-    assert figure("in_mirror dimers") >= 0.91
-    assert figure("other lattice contacts") < 0.02
-    assert figure("complexes") >= 0.9
-    assert figure("flags from p_biological", "AUC") >= 0.91
-    assert figure("flags from p_biological", "precision") >= 0.8
-    assert figure("flags from p_biological", "recall") >= 0.5
-    assert figure("flags from p_biological", "right monomers flagged") <= 0.1
-    assert figure("subunit count", "ppiscale, 75 shared") >= figure("subunit count", "pisa, 75 shared")
+    assert figure(r"AUC, \d+ dimers cut from their crystals") >= 0.87
+    assert figure(r"AUC, \d+ dimers in their lattices") >= 0.92
+    assert figure(r"AUC, \d+ dimers in their lattices", "area alone") < 0.85
+    assert figure(r"called biological, \d+ crystal among the interface types of confirmed entries") < 0.03
+    assert figure("AUC of suspicion, labelled assemblies") >= 0.91
+    assert figure("precision, labelled assemblies") >= 0.8
+    assert figure(r"flagged, \d+ wrong labelled assemblies") >= 0.6
+    assert figure(r"flagged, \d+ wrong asymmetric units") >= 0.7
+    assert figure(r"subunit count, \d+ of PiQSi") > figure(r"subunit count, \d+ of PiQSi", "EPPIC")
     assert {"roc.png", "distributions.png", "cross_set.csv"} <= {path.name for path in tmp_path.iterdir()}

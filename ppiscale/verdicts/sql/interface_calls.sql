@@ -1,5 +1,5 @@
 SELECT
-    entry_id, interface_id, p_biological, p_permanent,
+    entry_id, interface_id, p_biological, p_permanent, no_call_reason,
     p_biological >= threshold('biological') AS biological,
     sum_b <= threshold('sum_b') AS by_sum_b,
     avg_sum_b <= threshold('avg_sum_b') AS by_avg_sum_b,

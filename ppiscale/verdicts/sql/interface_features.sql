@@ -1,33 +1,44 @@
--- Densities are per buried atom, so `area` enters only through `small_area` and `lattice_area`.
+-- Only what the two chains themselves show, so that a pair scores alike in its crystal and cut out of it.
 SELECT
-    entry_id, interface_id, type_id, alternatives, lacks_side_chains,
+    entry_id, interface_id, type_id, alternatives, lacks_side_chains, area,
     n_fully_buried_atoms / n_buried_atoms AS fully_buried_atoms,
     n_core_residues / n_buried_atoms AS core_residues,
     n_hydrogen_bonds / n_buried_atoms AS hydrogen_bonds,
+    n_salt_bridges / n_buried_atoms AS salt_bridges,
     n_like_charges / n_buried_atoms AS like_charges,
     n_side_chain_contacts / n_buried_atoms AS side_chain_contacts,
-    apolar_share,
-    surface_apolar_share,
-    terminal_share,
+    n_beta_contacts / area AS contact_density,
+    n_fully_buried_atoms, n_side_chain_contacts, n_hydrogen_bonds, n_disulfides, solvation_energy,
+    apolar_share, surface_apolar_share, terminal_share, backbone_share, remaining_share,
+    apolar_share - surface_apolar_share AS apolar_contrast,
     ${ALIPHATIC_SHARE} AS aliphatic_share,
     ${AROMATIC_SHARE} AS aromatic_share,
     ${ACIDIC_SHARE} AS acidic_share,
     ${ARGININE_SHARE} AS arginine_share,
+    ${LYSINE_SHARE} AS lysine_share,
+    ${GLYCINE_SHARE} AS glycine_share,
+    least(shorter_chain, ${LONGEST_PEPTIDE}) AS peptide_length,
+    homomeric::INT AS same_protein,
+    coalesce(twofold, false)::INT AS on_twofold_axis,
+    buried_b - surface_b AS b_contrast,
+    buried_b,
+    sum_b / n_buried_atoms AS b_per_atom,
+    core_conservation_z AS conservation,
+    relative_area, shape_complementarity, mean_gap, flatness, width, thickness, circularity, separation, patch_share,
+    apolar_patch_share, helix_share, arm_share, tag_share, hydropathy, hydropathy_pairing, charge_pairing,
+    n_self_contacts, n_sheet_bonds, n_knobs, n_swapped_residues, n_patches,
+    hydropathy - surface_hydropathy AS hydropathy_contrast,
+    n_segments / n_residues AS fragmentation,
+    -- For users' own linear models.
     ln(shorter_chain) AS log_chain_length,
     ln(greatest(extension, 1)) AS log_extension,
-    buried_b - surface_b AS b_contrast,
     ln(least(area, ${SMALL_AREA})) AS small_area,
-    -- Two chains and no header are a pair cut from some crystal, or a model. The only labelled pairs of that
-    -- kind were matched in size to their crystal contacts, so they cannot say what a large area means there.
-    no_lattice_reason IS NOT NULL AND method IS NULL AND n_chains = 2 AS bare_pair,
-    if(bare_pair, NULL, ln(greatest(area, ${SMALL_AREA}))) AS lattice_area,
-    if(bare_pair, NULL, log_chain_length) AS lattice_chain_length,
-    if(bare_pair, NULL, log_extension) AS lattice_extension,
+    ln(greatest(area, ${SMALL_AREA})) AS lattice_area,
+    log_chain_length AS lattice_chain_length,
+    log_extension AS lattice_extension,
     (no_lattice_reason IS NOT NULL)::INT AS outside_lattice,
-    -- No labelled lattice has two different proteins, so their lesser contacts are put halfway.
     CASE WHEN "symmetric" OR joins_proteins THEN 0 WHEN closes AND NOT homomeric THEN 0.5 ELSE 1 END AS lopsided,
-    joins_proteins::INT AS joins_proteins,
-    core_conservation_z AS conservation
+    joins_proteins::INT AS joins_proteins
 FROM interfaces
-LEFT JOIN (SELECT entry_id, no_lattice_reason, method, n_chains FROM entries) USING (entry_id)
+LEFT JOIN (SELECT entry_id, no_lattice_reason FROM entries) USING (entry_id)
 LEFT JOIN interface_evolution USING (entry_id, interface_id)

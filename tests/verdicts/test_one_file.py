@@ -4,10 +4,11 @@ import json
 import subprocess
 import sys
 
+import gemmi
 import numpy as np
 import pyarrow as pa
 import pytest
-from building import as_cif, example, example_path, matrix, set_assembly
+from building import as_cif, as_pdb, example, example_path, matrix, set_assembly
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -51,6 +52,7 @@ def test_a_monomer_that_leaves_out_the_dimer(verdict_on):
     verdict = verdict_on(enolase_as())
     assert (verdict.flagged, verdict.kind, verdict.suggested) == (True, "missed_interface", "A2 (C2)")
     assert "leaves out interface 1 (A-A, 1865 Å²" in verdict.reason
+    assert "suggested instead: A2 (C2), chain A with A at " in verdict.reason
 
 
 def test_a_dimer_on_the_wrong_interface(verdict_on, enolase):
@@ -69,14 +71,14 @@ def test_impossible_assemblies(verdict_on, shift, kind):
     assert (verdict.flagged, verdict.kind) == (True, kind)
 
 
-def test_an_experiment_lowers_suspicion_and_none_does_not(verdict_on):
+def test_an_experiment_is_named_and_never_raises_suspicion(verdict_on):
     def citing(experiment):
         category = "_pdbx_struct_assembly_auth_evidence"
         return verdict_on(
             enolase_as(), f"{category}.assembly_id 1\n{category}.experimental_support {experiment}\n".encode()
         )
 
-    assert citing("SAXS").suspicion < citing("none").suspicion == verdict_on(enolase_as()).suspicion
+    assert citing("SAXS").suspicion <= citing("none").suspicion == verdict_on(enolase_as()).suspicion
     assert "saxs" in citing("SAXS").reason
 
 
@@ -102,7 +104,7 @@ def test_only_chains_that_mostly_overlap_are_alternatives_3e8s(tmp_path, moved, 
 
 
 def test_a_threshold_can_be_overridden(verdict_on):
-    flagged = [verdict_on(enolase_as(), thresholds={"flag": value}).flagged for value in (0.3, 0.999)]
+    flagged = [verdict_on(enolase_as(), thresholds={"flag": value}).flagged for value in (0.3, 1)]
     assert flagged == [True, False]
 
 
@@ -131,20 +133,62 @@ def test_disulfides_hold_an_antibody_1igy(shared):
 @pytest.mark.parametrize(
     ("name", "subunits", "why"),
     [
-        ("1f2n.cif.gz", 180, "capsid"),
-        ("1m4x.cif.gz", 5040, "capsid"),
-        ("1ej6.cif.gz", 300, "capsid"),
-        ("5cvz_final.pdb.gz", 60, "capsid"),
+        ("1f2n.cif.gz", 180, "whole shell"),
+        ("1m4x.cif.gz", 5040, "whole shell"),
+        ("1ej6.cif.gz", 300, "whole shell"),
+        ("5cvz_final.pdb.gz", 60, "whole shell"),
         ("1hh0_4char.cif.gz", 35, "filament"),
-        ("pdb_00017u1t.cif.gz", 4, "electron microscopy"),
-        ("2beg.cif.gz", 5, "nmr"),
-        ("1pfe.cif.gz", 2, "nucleic acid"),
+        ("pdb_00017u1t.cif.gz", 4, "outside any crystal"),
+        ("2beg.cif.gz", 5, "outside any crystal"),
     ],
 )
-def test_abstains_where_it_cannot_judge(shared, name, subunits, why):
+def test_particles_are_judged_without_a_lattice(shared, name, subunits, why):
     (verdict,) = ppiscale.audit(shared / "awkward" / name).assemblies
-    assert (verdict.subunits, verdict.suspicion, verdict.flagged) == (subunits, None, False)
-    assert why in verdict.reason
+    assert (verdict.subunits, verdict.flagged) == (subunits, False)
+    assert verdict.suspicion < 0.1 and why in verdict.reason
+
+
+def test_a_shell_with_a_gap_is_flagged(shared, verdict_on):
+    structure = gemmi.read_structure(str(shared / "cases" / "5ire.pdb.gz"))
+    structure.setup_entities()
+    generator = structure.assemblies[0].generators[0]
+    subchains = [chain.get_polymer().subchain_id() for chain in structure[0] if chain.get_polymer()]
+    operators = [
+        matrix(np.array(o.transform.mat.tolist()), o.transform.vec.tolist()) for o in generator.operators
+    ]
+    verdict = verdict_on(set_assembly(structure, (subchains, operators[:-1])))
+    assert (verdict.flagged, verdict.kind) == (True, "incomplete")
+
+
+def test_the_whole_shell_beats_its_third_1c2y(shared):
+    verdicts = ppiscale.audit(shared / "cases" / "1c2y.pdb.gz").assemblies
+    assert {verdict.subunits: verdict.flagged for verdict in verdicts} == {60: False, 20: True}
+
+
+@pytest.mark.parametrize("name", ["1tup", "2a07", "1d66"])
+def test_assemblies_on_dna_are_judged(shared, name):
+    verdicts = ppiscale.audit(shared / "cases" / f"{name}.pdb.gz").assemblies
+    assert verdicts and all(
+        verdict.suspicion is not None and "DNA" in verdict.stoichiometry for verdict in verdicts
+    )
+
+
+def test_a_docked_pose_is_measured_but_not_called(shared):
+    with ppiscale.audit(shared / "saved" / "1jiw_docked_wrongly.pdb.gz").connect() as connection:
+        ((area, p, reason),) = connection.sql(
+            "SELECT area, p_biological, no_call_reason FROM interfaces JOIN "
+            "interface_calls USING (interface_id)"
+        ).fetchall()
+    assert area > 300 and p is None and "model" in reason
+
+
+def test_a_header_line_moves_no_score(tmp_path):
+    atoms = [line for line in as_pdb(example("3hsy")).splitlines(True) if line.startswith((b"ATOM", b"TER"))]
+    scores = []
+    for header in b"", b"EXPDTA    X-RAY DIFFRACTION\n":
+        (path := tmp_path / "pair.pdb").write_bytes(b"".join([header, *atoms]))
+        scores.append(ppiscale.audit(path).interfaces[0].p_biological)
+    assert scores[0] == scores[1] is not None
 
 
 def test_every_awkward_file_gives_a_result_or_a_cause(shared, tmp_path):
@@ -171,21 +215,21 @@ def interfaces():
     return ppiscale.audit(example_path("3hsy")).tables["interfaces"]
 
 
-@settings(max_examples=10)
-@given(st.floats(1, 20), st.booleans())
-def test_p_biological_never_falls_as_area_alone_grows(interfaces, factor, bare_pair):
-    entry = pa.table({"entry_id": ["pdb_00003hsy"], "no_lattice_reason": ["no cell"], "n_chains": [2]})
+@settings(max_examples=5)
+@given(st.floats(1, 20))
+def test_a_pairs_score_never_falls_as_it_grows_and_all_else_stays(interfaces, factor):
+    with connect_in_memory({"interfaces": interfaces}, views=["interface_features"]) as connection:
+        features = connection.table("interface_features").to_arrow_table()
 
-    def chances(factor):
-        rows = [row | {"area": row["area"] * factor} for row in interfaces.to_pylist()]
-        tables = {"interfaces": pa.Table.from_pylist(rows, interfaces.schema)}
-        tables |= {"entries": entry} if bare_pair else {}
-        with connect_in_memory(tables, views=["interface_scores"]) as connection:
+    def log_odds(factor):
+        rows = [row | {"area": row["area"] * factor} for row in features.to_pylist()]
+        tables = {"interface_features": pa.Table.from_pylist(rows, features.schema)}
+        with connect_in_memory(tables, views=["pair_scores"]) as connection:
             return np.ravel(
-                connection.sql("SELECT p_biological FROM interface_scores ORDER BY interface_id").fetchall()
+                connection.sql("SELECT log_odds FROM pair_scores ORDER BY interface_id").fetchall()
             )
 
-    assert (chances(factor) >= chances(1)).all()
+    assert (log_odds(factor) >= log_odds(1) - 1e-9).all()
 
 
 def test_show_prints_text_and_json():

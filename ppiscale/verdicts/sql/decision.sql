@@ -1,0 +1,35 @@
+-- One candidate is recommended for each entry: the best that holds its least suspicious assembly, unless that
+-- too is more likely wrong than right. Every part of it stays under the default threshold.
+WITH compared AS (
+    SELECT *,
+        CASE relatives_evidence
+            WHEN 'backing' THEN threshold('relatives_backing_odds')
+            WHEN 'absence' THEN threshold('relatives_absence_odds')
+            WHEN 'agreement' THEN threshold('relatives_odds')
+            ELSE 1
+        END AS odds_factor,
+        CASE WHEN relatives_evidence = 'agreement' THEN 'agree' WHEN relatives_evidence IS NOT NULL THEN 'disagree' END
+            AS relatives_verdict
+    FROM (${relatives_evidence.sql})
+),
+weighed AS (
+    SELECT *,
+        greatest(
+            if(odds_factor = 1, own_suspicion, own_suspicion * odds_factor / (1 - own_suspicion + own_suspicion * odds_factor)),
+            if(relatives_verdict = 'disagree', threshold('relatives_suspicion'), NULL)
+        ) AS weighed_suspicion
+    FROM compared
+),
+anchored AS (
+    SELECT *,
+        min((weighed_suspicion, best_candidate_id))
+            FILTER (weighed_suspicion IS NOT NULL AND best_candidate_id IS NOT NULL AND defect IS NULL)
+            OVER (PARTITION BY entry_id) AS anchor
+    FROM weighed
+)
+SELECT *,
+    if(anchor[1] <= ${KEPT_SUSPICION}, anchor[2], coalesce(replacement_candidate_id, anchor[2])) AS recommended_id,
+    coalesce(defect IS NULL AND list_contains(candidate_ids, recommended_id), false) AS is_recommended,
+    if(is_recommended AND weighed_suspicion > ${KEPT_SUSPICION}, ${KEPT_SUSPICION}, weighed_suspicion) AS suspicion,
+    coalesce(suspicion >= threshold('flag'), false) AS flagged
+FROM anchored

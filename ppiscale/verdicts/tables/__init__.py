@@ -1,0 +1,41 @@
+"""What SQL concludes from the measurements."""
+
+from ppiscale.verdicts.tables.features import CANDIDATE_FEATURES, INTERFACE_FEATURES, TYPE_FEATURES
+from ppiscale.verdicts.tables.scores import (
+    INTERFACE_CALLS,
+    INTERFACE_SCORES,
+    PAIR_SCORES,
+    PAPER_FEATURES,
+    PREDICTED_ASSEMBLIES,
+    TYPE_SCORES,
+)
+from ppiscale.verdicts.tables.verdicts import (
+    ASSEMBLY_EVIDENCE,
+    ASSEMBLY_OPTIONS,
+    ASSEMBLY_SCORES,
+    ASSEMBLY_SUPPORT,
+    ASSEMBLY_VERDICTS,
+    ENTRY_VERDICTS,
+    FLAGS,
+    RELATIVES_EVIDENCE,
+)
+
+__all__ = [
+    "ASSEMBLY_EVIDENCE",
+    "ASSEMBLY_OPTIONS",
+    "ASSEMBLY_SCORES",
+    "ASSEMBLY_SUPPORT",
+    "ASSEMBLY_VERDICTS",
+    "CANDIDATE_FEATURES",
+    "ENTRY_VERDICTS",
+    "FLAGS",
+    "INTERFACE_CALLS",
+    "INTERFACE_FEATURES",
+    "INTERFACE_SCORES",
+    "PAIR_SCORES",
+    "PAPER_FEATURES",
+    "PREDICTED_ASSEMBLIES",
+    "RELATIVES_EVIDENCE",
+    "TYPE_FEATURES",
+    "TYPE_SCORES",
+]
