@@ -42,6 +42,11 @@ def create_views(
             for other in catalogue.reads(name):
                 create(other)
             select = f"SELECT {select_list(table.columns)} FROM (\n{catalogue.view_sql(name, models_dir)}\n)"
+            if table.cached:  # each use of a view is planned anew, which multiplies down a chain of them
+                connection.execute(
+                    f"CREATE SCHEMA IF NOT EXISTS computed; CREATE TABLE computed.{name} AS {select}"
+                )
+                select = f"FROM computed.{name}"
         select = select or f"SELECT {select_list(table.columns, ())} WHERE false"
         comments = _comments_sql(table) if names is None else ""
         connection.execute(f"CREATE VIEW {identifier(name)} AS {select}; {comments}")
