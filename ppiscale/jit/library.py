@@ -13,28 +13,31 @@ PYTHON_WRAPPER, ENVIRONMENT = "_ZN7cpython", "_ZN08NumbaEnv"  # how numba's name
 
 
 class OptimisedOnce(JITCodeLibrary):
-    _final_module: Any
-
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        if self._is_called_by_python():
+        if self._python_wrappers():
             super()._optimize_final_module()
 
     def _finalize_final_module(self) -> None:
-        if self._is_called_by_python():
-            return super()._finalize_final_module()
-        self._finalized = True
-        whole = self._get_module_for_linking()
-        # numba still stores each function's environment in a variable of the running code.
-        names = [
-            variable.name for variable in whole.global_variables if variable.name.startswith(ENVIRONMENT)
-        ]
-        self._codegen._add_module(
-            llvm.parse_assembly("\n".join(f'@"{name}" = common global ptr null' for name in names))
-        )
-        return None
+        if wrappers := self._python_wrappers():
+            super()._finalize_final_module()
+            # No kernel links to this, so the cache needs only its name, not code that is slow to load.
+            self._shared_module = _module('define void @"{}"() {{ ret void }}', wrappers)
+        else:
+            self._finalized = True
+            # numba still stores each function's environment in a variable of the running code.
+            variables = _named(ENVIRONMENT, self._final_module.global_variables)
+            self._codegen._add_module(_module('@"{}" = common global ptr null', variables))
 
-    def _is_called_by_python(self) -> bool:
-        return any(function.name.startswith(PYTHON_WRAPPER) for function in self._final_module.functions)
+    def _python_wrappers(self) -> list[str]:
+        return _named(PYTHON_WRAPPER, self._final_module.functions)
+
+
+def _named(prefix: str, values: Any) -> list[str]:
+    return [value.name for value in values if value.name.startswith(prefix)]
+
+
+def _module(line: str, names: list[str]) -> Any:
+    return llvm.parse_assembly("\n".join(map(line.format, names)))
