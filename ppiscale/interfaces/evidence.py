@@ -97,8 +97,8 @@ def _shape(rows: _Rows, centre: np.ndarray) -> dict[str, np.ndarray]:
     weight = rows.weight[:, None]
     offset = centre - rows.sum(weight * centre)[rows.interface]
     moments = rows.sum(np.einsum("ni,nj->nij", weight * offset, offset))
-    thickness, width, length = np.sqrt(np.maximum(np.linalg.eigvalsh(moments), 1e-6)).T
-    return {"thickness": thickness, "width": width, "circularity": width / length}
+    _, width, length = np.sqrt(np.maximum(np.linalg.eigvalsh(moments), 1e-6)).T
+    return {"width": width, "circularity": width / length}
 
 
 def _patches(rows: _Rows, hydrophobic: np.ndarray) -> dict[str, np.ndarray]:

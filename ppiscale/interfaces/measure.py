@@ -26,7 +26,6 @@ from ppiscale.interfaces.tallies import (
     tally_pairs,
     tally_side,
 )
-from ppiscale.interfaces.waters import water_evidence
 from ppiscale.jit import in_place, jit
 from ppiscale.structure.model import Chain, Structure
 
@@ -107,7 +106,6 @@ class Partners:
             features["separation"] = self._separation(placed)
             features |= residue_evidence(self.outline, placed, residues, contacts)
             features |= membrane_evidence(self.outline, self.bodies, placed)
-            features |= water_evidence(self.structure.waters, self.bodies, self.surfaces, placed)
         return Measured(chosen, features, residues, contacts)
 
     def _separation(self, placed: Placed) -> np.ndarray:

@@ -15,9 +15,7 @@ from scipy.spatial.transform import Rotation
 
 from ppiscale.interfaces.measure import Partners
 from ppiscale.interfaces.parameters import GeometryParameters
-from ppiscale.interfaces.search import find_interfaces
 from ppiscale.interfaces.tags import native_span
-from ppiscale.structure.chemistry import Trait
 from ppiscale.structure.read import read_structure
 
 
@@ -69,7 +67,6 @@ def test_features_depend_neither_on_place_nor_on_which_side_is_first(pdb_id, see
     elsewhere = replace(
         structure,
         atoms=replace(structure.atoms, xyz=moved(structure.atoms.xyz, motion)),
-        waters=moved(structure.waters, motion),
     )
     expected, found = features(structure), features(elsewhere, 1, 0)
     for name in expected:
@@ -113,7 +110,6 @@ def test_shape_of_a_square_a_strip_and_a_sleeve():
     strip = features(trace({"A": slab(20, 3), "B": slab(20, 3, 4)}))
     assert square["circularity"] == pytest.approx(1, abs=0.03)
     assert square["width"] == pytest.approx(slab(9, 9)[:, 0].std(), rel=0.08)
-    assert square["thickness"] == pytest.approx(2, abs=0.05)
     assert square["separation"] == pytest.approx(4 / (2 * np.sqrt(slab(9, 9).var(axis=0).sum())), rel=1e-3)
     assert strip["circularity"] < 0.2
     rings = np.array(
@@ -220,32 +216,6 @@ def test_an_interface_of_tags():
     heads = named_trace({"A": row, "B": row * corner + (10, 4, 0)}, names)
     tails = named_trace({"A": row, "B": row * corner + (210, 4, 0)}, names)
     assert (features(heads)["tag_share"], features(tails)["tag_share"]) == (pytest.approx(1), 0)
-
-
-@pytest.mark.parametrize("pdb_id", ["3hsy", "1a8o", "4cup"])
-def test_bridging_waters_in_a_lattice_equal_a_plain_count(pdb_id):
-    structure = structure_of(pdb_id)
-    found, atoms, waters = find_interfaces(structure, GeometryParameters()), structure.atoms, structure.waters
-    polar = [
-        atoms.xyz[c.atoms][atoms.traits[c.atoms] & (Trait.DONOR | Trait.ACCEPTOR) > 0]
-        for c in structure.chains
-    ]
-    expected = []
-    for first, second, transform in zip(found.chain1, found.chain2, found.transform, strict=True):
-        copies = moved(waters, transform)
-        both = np.r_[waters, copies[np.linalg.norm(copies - waters, axis=1) > 0.5]]
-        one, two = (
-            (cdist(both, side) < 3.5).sum(axis=1) for side in (polar[first], moved(polar[second], transform))
-        )
-        expected.append((((one > 0) & (two > 0)).sum(), ((one > 0) & (two > 0) & (one + two > 2)).sum()))
-    counted = found.measured.features
-    assert list(zip(counted["n_bridging_waters"], counted["n_buried_waters"], strict=True)) == expected
-    assert sum(bridging for bridging, _ in expected) > 3
-
-
-def test_waters_are_null_where_the_file_has_none():
-    (row,) = tables_of(trace({"A": slab(5, 5), "B": slab(5, 5, 4)}))["interfaces"]
-    assert row["n_bridging_waters"] is row["n_buried_waters"] is row["surface_waters"] is None
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ SELECT
     buried_b,
     sum_b / n_buried_atoms AS b_per_atom,
     core_conservation_z AS conservation,
-    relative_area, shape_complementarity, mean_gap, flatness, width, thickness, circularity, separation, patch_share,
+    relative_area, shape_complementarity, mean_gap, flatness, width, circularity, separation, patch_share,
     apolar_patch_share, helix_share, arm_share, tag_share, hydropathy, hydropathy_pairing, charge_pairing,
     n_self_contacts, n_sheet_bonds, n_knobs, n_swapped_residues, n_patches,
     hydropathy - surface_hydropathy AS hydropathy_contrast,

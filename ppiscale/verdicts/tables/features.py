@@ -37,7 +37,6 @@ AS_MEASURED = (
         "mean_gap",
         "flatness",
         "width",
-        "thickness",
         "circularity",
         "separation",
     ),

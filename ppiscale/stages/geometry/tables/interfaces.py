@@ -87,7 +87,6 @@ INTERFACES = Table(
         Column("mean_gap", FLOAT, "Mean distance from the buried surface to the other side's.", "Å"),
         Column("flatness", FLOAT, "Length of the buried surface's mean normal; low if the sides wrap round."),
         Column("width", FLOAT, "Standard deviation of the buried area along its second longest axis.", "Å"),
-        Column("thickness", FLOAT, "The same along its shortest axis.", "Å"),
         Column("circularity", FLOAT, "`width` over the same along the longest axis."),
         Column(
             "separation", FLOAT, "Distance between the chains' centres over their summed radii of gyration."
@@ -115,9 +114,6 @@ INTERFACES = Table(
         Column("hydropathy_pairing", FLOAT, "Mean product of the hydrophobicities of touching residues."),
         Column("charge_pairing", FLOAT, "Mean product of their charges; negative if they attract."),
         Column("n_self_contacts", INT, "Residues that touch their own copy, as along a two-fold axis."),
-        Column("n_bridging_waters", INT, "Waters bound to both sides; NULL if the file has no waters."),
-        Column("n_buried_waters", INT, "Those with three or more hydrogen bonds to the two chains."),
-        Column("surface_waters", FLOAT, "Bound waters per 1,000 Å² of the two chains' whole surfaces."),
         Column("in_membrane", BOOL, "Both chains have the hydrophobic belt of a membrane protein."),
         Column("membrane_angle", FLOAT, "Angle between the belts, over 90 if head to tail; else NULL.", "°"),
         Column("membrane_shift", FLOAT, "Distance between the belts' middles, across the membrane.", "Å"),
