@@ -5,9 +5,10 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 
 import click
+
+from ppiscale.jit.helpers import compiling_on_spare_cores
 
 
 class _Hidden:
@@ -35,10 +36,8 @@ def start_quickly() -> None:
     if "numpy" in sys.modules:
         return
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
-    # Imports make no garbage, and the process is about to end.
-    gc.disable()
+    gc.set_threshold(500_000)  # imports make many objects, and no garbage
     context = click.get_current_context()
     context.call_on_close(gc.freeze)
     context.with_resource(_hiding("pandas"))  # which pyarrow imports wherever it is installed
-    with _hiding("scipy.linalg"):  # which numba imports for its own np.correlate
-        import_module("numba.np.arraymath")
+    context.with_resource(compiling_on_spare_cores("ppiscale.stages.geometry.measure:warm_up"))
