@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gemmi
 import numpy as np
@@ -123,15 +123,33 @@ def file_stem(recipe: Recipe) -> str:
 
 
 def _listed_copies(structure: Structure, recipe: Recipe) -> list[Copy]:
-    labels = {chain.id: [chain.label_id] for chain in structure.chains}
-    for molecule in structure.others.molecules:
-        if molecule.is_nucleic:
-            labels[molecule.id] = [molecule.label_id]
-        elif molecule.id in labels:
-            labels[molecule.id].append(molecule.label_id)
+    labels = _with_bound_molecules(structure, recipe.lists_nucleic_acids)
     if missing := sorted(set(recipe.chains) - set(labels)):
         raise SourceError(f"{recipe.source} no longer has chain {missing[0]}: repeat `ppiscale run`")
     return [Copy(name, labels[name], at) for name, at in zip(recipe.chains, recipe.transforms, strict=True)]
+
+
+def _with_bound_molecules(structure: Structure, lists_nucleic_acids: bool) -> dict[str, list[str]]:
+    """For each chain, its label id and those of the molecules that lie closest to it in the file.
+
+    Author ids would not do: glycans and ligands often have chains of their own.
+    """
+    hosts = [(chain, structure.atoms.xyz[chain.atoms]) for chain in structure.chains]
+    guests: list[Any] = []
+    for molecule in structure.others.molecules:
+        own: Any = molecule, structure.others.atoms.xyz[molecule.atoms]
+        (hosts if molecule.is_nucleic and lists_nucleic_acids else guests).append(own)
+    labels = {host.id: [host.label_id] for host, _ in hosts}
+    if guests and hosts:
+        from scipy.spatial import KDTree  # slow to import
+
+        tree = KDTree(np.concatenate([xyz for _, xyz in hosts]))
+        owner = np.repeat(np.arange(len(hosts)), [len(xyz) for _, xyz in hosts])
+        for guest, xyz in guests:
+            distance, atom = tree.query(xyz)
+            host = hosts[np.bincount(owner[atom], 1 / (1 + distance) ** 2).argmax()][0]
+            labels[host.id].append(guest.label_id)
+    return labels
 
 
 def _deposited_copies(structure: Structure, recipe: Recipe) -> list[Copy]:

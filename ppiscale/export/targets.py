@@ -15,12 +15,16 @@ from ppiscale.store.views import Connection
 from ppiscale.urls import absolute
 
 IDENTITY = "[1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0]::DOUBLE[]"
+POLYMERS = (
+    "list_concat(chains, nucleic_chains), list_concat(transforms, nucleic_transforms), "
+    "nucleic_chains IS NOT NULL"
+)
 SUBUNITS_SQL = {
     "interface": f"""SELECT entry_id, interface_id AS id, [chain1, chain2] AS chains,
-        {IDENTITY} || transform AS transforms FROM interfaces""",
-    "assembly": "SELECT entry_id, assembly_id AS id, chains, transforms FROM assemblies",
-    "candidate": "SELECT entry_id, candidate_id AS id, chains, transforms FROM candidates",
-    "predicted": """SELECT entry_id, rank AS id, chains, transforms
+        {IDENTITY} || transform AS transforms, true FROM interfaces""",
+    "assembly": f"SELECT entry_id, assembly_id AS id, {POLYMERS} FROM assemblies",
+    "candidate": f"SELECT entry_id, candidate_id AS id, {POLYMERS} FROM candidates",
+    "predicted": f"""SELECT entry_id, rank AS id, {POLYMERS}
         FROM predicted_assemblies JOIN candidates USING (entry_id, candidate_id)""",
 }
 ID_COLUMNS = {
@@ -57,6 +61,7 @@ class Recipe:
     chains: list[str]
     transforms: np.ndarray  # (subunits, 3, 4)
     residues: tuple[list[ResidueId], list[ResidueId]] = field(default_factory=lambda: ([], []))  # by side
+    lists_nucleic_acids: bool = True  # not in rows of the first release
 
 
 def find_entry(connection: Connection, name: str) -> str | None:
@@ -90,11 +95,11 @@ def find_recipes(connection: Connection, kind: str, targets: Iterable[Target]) -
             f"SELECT entry_id, source, revised, message FROM entries WHERE {listed}"
         ).fetchall()
     }
-    stored: dict[str, dict[str, tuple[list[str], list[float]]]] = {entry_id: {} for entry_id in entries}
-    for entry_id, key, chains, numbers in connection.execute(
+    stored: dict[str, dict[str, tuple[list[str], list[float], bool]]] = {entry_id: {} for entry_id in entries}
+    for entry_id, key, chains, numbers, whole in connection.execute(
         f"FROM ({SUBUNITS_SQL[kind]}) WHERE {listed} ORDER BY id"
     ).fetchall():
-        stored[entry_id][str(key)] = chains, numbers
+        stored[entry_id][str(key)] = chains, numbers, whole
 
     found: dict[Target, Recipe | str] = {}
     for target in targets:
@@ -103,8 +108,9 @@ def find_recipes(connection: Connection, kind: str, targets: Iterable[Target]) -
             continue
         source, revised, message = entries[target.entry_id]
         if target.id in (known := stored[target.entry_id]):
-            chains, numbers = known[target.id]
-            found[target] = Recipe(target, source, revised, chains, np.array(numbers).reshape(-1, 3, 4))
+            chains, numbers, whole = known[target.id]
+            transforms = np.reshape(numbers, (-1, 3, 4))
+            found[target] = Recipe(target, source, revised, chains, transforms, lists_nucleic_acids=whole)
         else:
             others = message or f"it has {', '.join(list(known)[:30]) or 'none'}"
             found[target] = f"{target.entry_id} has no {kind} {target.id!r}: {others}"

@@ -22,6 +22,7 @@ from ppiscale.catalogue.connection import connect_in_memory
 from ppiscale.export.coordinates import build_mmcif, chain_names, file_stem, read_source
 from ppiscale.export.scripts import chimerax_script, pymol_script
 from ppiscale.export.targets import Recipe, Target, find_entry
+from ppiscale.structure.read import read_structure
 
 
 def export_query(store, folder, sql):
@@ -72,9 +73,12 @@ def test_deposited_assemblies_equal_gemmis_with_ligands_and_nucleic_acids(store,
 
 def test_predicted_assemblies_have_their_subunits(store, tmp_path):
     _, rows = export_query(
-        store, tmp_path, "SELECT entry_id, rank, subunits FROM predicted_assemblies WHERE rank < 3"
+        store,
+        tmp_path,
+        "SELECT entry_id, rank, len(chains || nucleic_chains) AS subunits "
+        "FROM predicted_assemblies JOIN candidates USING (entry_id, candidate_id) WHERE rank < 3",
     )
-    assert {row["subunits"] for row in rows} >= {"1", "2"}
+    assert {row["subunits"] for row in rows} >= {"1", "2", "3"}
     for row in rows:
         assert len(gemmi.read_structure(str(tmp_path / row["file"]))[0]) == int(row["subunits"])
 
@@ -202,3 +206,23 @@ def test_a_private_entry_is_found_by_its_files_name_stem_or_path():
 def test_an_id_without_a_store_says_what_is_missing():
     assert "an entry's id needs --store" in ppiscale("export", "1UBY").output
     assert "--query needs --store" in ppiscale("export", "--query", "FROM flags").output
+
+
+def test_a_prediction_keeps_its_dna_and_metals_also_from_the_first_releases_rows(shared, tmp_path):
+    path = shared / "cases/1d66.pdb.gz"
+    file = ppiscale("export", path, "--out", tmp_path).output.strip()
+    whole = read_structure(path.read_bytes(), path.name)
+    old = replace(recipe_for(path, ["A", "B"]), revised=whole.metadata.revised, lists_nucleic_acids=False)
+    (tmp_path / "old.cif").write_text(build_mmcif(read_source(old), old))
+    expected = gemmi.read_structure(str(path))
+    expected.remove_waters()
+    for atoms in map(read_atoms, (file, tmp_path / "old.cif")):
+        assert len(atoms) == expected[0].count_atom_sites()
+        assert {"DA", "CD"} <= set(atoms.res_name)
+
+
+def test_a_ligand_with_a_chain_of_its_own_goes_with_the_protein_that_it_binds(examples, tmp_path):
+    text = gzip.decompress((examples / "mirror/pdb/en/pdb3enl.ent.gz").read_bytes()).decode()
+    (tmp_path / "a.pdb").write_text(re.sub(r"(?m)^(HETATM.{11}SO4 )A", r"\1X", text))
+    built = gemmi.read_structure(ppiscale("export", tmp_path / "a.pdb", "--out", tmp_path).output.strip())
+    assert [site.chain.name for site in built[0].all() if site.atom.name == "S"] == ["A", "A2"]
