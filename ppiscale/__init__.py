@@ -10,21 +10,27 @@ if TYPE_CHECKING:
     from ppiscale.api.interface import measure_interface
     from ppiscale.api.sites import predict_site
     from ppiscale.catalogue.connection import open_store
+    from ppiscale.export.annotate import annotate
+    from ppiscale.export.entry_report import report
     from ppiscale.interfaces.parameters import GeometryParameters
     from ppiscale.sweep.run import run
 
 __all__ = [
     "GeometryParameters",
     "PpiscaleError",
+    "annotate",
     "audit",
     "measure_interface",
     "open_store",
     "predict_site",
+    "report",
     "run",
 ]
 
 # Imported on first use, so that `ppiscale --help` loads no numba and a query no Dask.
 _HOMES = {
+    "annotate": "export.annotate",
+    "report": "export.entry_report",
     "audit": "api.audit",
     "measure_interface": "api.interface",
     "GeometryParameters": "interfaces.parameters",
