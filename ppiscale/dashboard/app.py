@@ -8,30 +8,39 @@ from jinja2 import ChoiceLoader, PackageLoader
 from werkzeug.exceptions import HTTPException
 
 from ppiscale import export
-from ppiscale.dashboard import entry, flags, overview, review, sql, structures, thresholds
-from ppiscale.dashboard.context import this_page
+from ppiscale.dashboard import check, corrections, entry, flags, overview, review, sql, structures, thresholds
+from ppiscale.dashboard.child import Busy, Child
+from ppiscale.dashboard.context import PAGE_SIZE, this_page
 from ppiscale.dashboard.guard import protect
 from ppiscale.dashboard.live import LiveStore
-from ppiscale.dashboard.sandbox import Sandbox
 from ppiscale.errors import PpiscaleError, one_line
+from ppiscale.export.report import TERMS
 from ppiscale.export.words import FILTERS, JINJA_OPTIONS
+from ppiscale.verdicts.glossary import explain_formula
 
 MAX_REQUEST_BYTES = 400_000
 MOLSTAR = Path(__file__).parent / "static/molstar/molstar.js"  # put there by hatch_build.py
-HEADINGS = {401: "Token needed", 404: "Not found", 413: "That text is too long", 503: "Nothing to show yet"}
+HEADINGS = {401: "Token needed", 404: "Not found", 413: "That is too large", 503: "Nothing to show yet"}
 
 
-def create_app(store: LiveStore, sandbox: Sandbox, token: str | None = None) -> Flask:
+def create_app(store: LiveStore, token: str | None = None) -> Flask:
     app = Flask(__name__)
-    app.config.update(STORE=store, SANDBOX=sandbox, MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES)
+    app.config.update(
+        STORE=store,
+        QUERIES=Child("Another query is running. Try again in a few seconds."),
+        CHECKS=check.Checks(),
+        MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
+    )
     app.jinja_options = JINJA_OPTIONS
     app.jinja_env.loader = ChoiceLoader([PackageLoader(__package__), PackageLoader(export.__name__)])
-    app.jinja_env.filters.update(FILTERS)
-    app.jinja_env.globals.update(this_page=this_page, store=store, has_molstar=MOLSTAR.is_file())
+    app.jinja_env.filters.update(FILTERS, explain_formula=explain_formula)
+    app.jinja_env.globals.update(
+        TERMS, PAGE_SIZE=PAGE_SIZE, this_page=this_page, store=store, has_molstar=MOLSTAR.is_file()
+    )
     protect(app, token)
-    for module in overview, flags, entry, structures, review, thresholds, sql:
+    for module in overview, flags, entry, structures, review, corrections, check, thresholds, sql:
         app.register_blueprint(module.pages)
-    store.preparations = [overview.summary_of, flags.choices_in, thresholds.counts_in]
+    store.preparations = [overview.summary_of, flags.choices_in, thresholds.calls_in]
 
     @app.get("/health")
     def health() -> str:
@@ -48,7 +57,7 @@ def create_app(store: LiveStore, sandbox: Sandbox, token: str | None = None) -> 
 
     @app.errorhandler(PpiscaleError)
     def failed(error: PpiscaleError) -> tuple[str, int]:
-        return _problem(422, "That did not work", str(error))
+        return _problem(429 if isinstance(error, Busy) else 422, "That did not work", str(error))
 
     @app.errorhandler(duckdb.IOException)
     def unreadable(error: duckdb.IOException) -> tuple[str, int]:
@@ -56,6 +65,12 @@ def create_app(store: LiveStore, sandbox: Sandbox, token: str | None = None) -> 
         return _problem(500, "The store cannot be read", f"{one_line(error)}. {advice}")
 
     return app
+
+
+def close_app(app: Flask) -> None:
+    """End its child processes, and delete the files that visitors had checked."""
+    app.config["QUERIES"].close()
+    app.config["CHECKS"].close()
 
 
 def _problem(status: int, heading: str, message: str | None) -> tuple[str, int]:

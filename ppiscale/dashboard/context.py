@@ -1,7 +1,7 @@
 """What every page uses."""
 
 import io
-import math
+import re
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -11,6 +11,11 @@ from flask import Response, abort, current_app, g, request
 from ppiscale.dashboard.live import LiveStore, SnapshotIndex
 from ppiscale.store.declare import Record
 from ppiscale.store.output import write_csv
+
+PAGE_SIZE = 50
+LARGEST_NUMBER = 1e12
+MINUS_SIGNS = str.maketrans("−–—", "---")
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 
 
 def live_store() -> LiveStore:
@@ -25,23 +30,44 @@ def snapshot_index() -> SnapshotIndex:
     return g.snapshot_index
 
 
-def number_argument(name: str) -> float | None:
-    if not (text := request.args.get(name, "").strip()):
+def number_argument(
+    name: str, low: float = -LARGEST_NUMBER, high: float = LARGEST_NUMBER, label: str | None = None
+) -> float | None:
+    """As typed with a decimal comma or point, or as pasted from a page."""
+    if not (typed := request.args.get(name, "").strip()):
         return None
+    label, text = label or name, typed.translate(MINUS_SIGNS)
+    if THOUSANDS.fullmatch(text):
+        if "." not in text and text.count(",") == 1:
+            abort(400, f"{label}: write {typed} as {text.replace(',', '')} or as {text.replace(',', '.')}.")
+        text = text.replace(",", "")
     try:
-        value = float(text)
+        value = float(text.replace(",", "."))
     except ValueError:
-        value = math.nan
-    if not abs(value) < 1e12:
-        abort(400, f"{name} must be a number, not {text!r}.")
+        abort(400, f"{label} must be a number, not {typed!r}.")
+    if not low <= value <= high:
+        abort(400, f"{label} must lie between {low:g} and {high:g}, and {typed} does not.")
     return value
+
+
+def offset_argument() -> int:
+    """Where the page starts, in a list that no review can shift."""
+    return int(number_argument("offset", 0) or 0)
 
 
 def this_page(**changes: Any) -> str:
     """The present URL with some arguments changed; None drops one."""
-    arguments = {name: value for name, value in (request.args.to_dict() | changes).items() if value}
+    arguments = request.args.to_dict(flat=False) | changes
+    query = urlencode({name: value for name, value in arguments.items() if value not in (None, [""])}, True)
     path = quote(request.script_root + request.path)
-    return f"{path}?{urlencode(arguments)}" if arguments else path
+    return f"{path}?{query}" if query else path
+
+
+def csv_text(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
+    text = io.StringIO()
+    text.write("\ufeff")  # without it, Excel garbles Å²
+    write_csv(text, header, rows)
+    return text.getvalue()
 
 
 def csv_download(name: str, rows: Sequence[Record], header: Sequence[str] | None = None) -> Response:
@@ -50,13 +76,10 @@ def csv_download(name: str, rows: Sequence[Record], header: Sequence[str] | None
 
 
 def table_download(name: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> Response:
-    text = io.StringIO()
-    text.write("\ufeff")  # without it, Excel garbles Å²
-    write_csv(text, header, rows)
-    return download(f"{name}.csv", text.getvalue(), "text/csv")
+    return download(f"{name}.csv", csv_text(header, rows), "text/csv")
 
 
-def download(name: str, content: str | bytes, mimetype: str) -> Response:
+def download(name: str, content: Any, mimetype: str) -> Response:
     response = Response(content, mimetype=mimetype)
     response.headers.set("Content-Disposition", "attachment", filename=name)
     return response

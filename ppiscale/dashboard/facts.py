@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from ppiscale.dashboard.live import SnapshotIndex
+from ppiscale.dashboard.live import Source
 from ppiscale.store.declare import Record
 
 RELATIVES_SHOWN = 30
@@ -39,39 +39,43 @@ COLUMNS = {
     "interface_calls": "*",
     "interface_support": "*",
     "assembly_verdicts": "*",
-    "assemblies": "* EXCLUDE (transforms, cuts)",
-    "listing": "assembly_id, place",
-    "annotations": "annotation",
+    "assemblies": "* EXCLUDE (transforms, nucleic_transforms, cuts)",
+    "entry_verdicts": "*",
+    "nucleic_interfaces": "*",
+    "ligand_bridges": "*",
     "predicted_assemblies": "*",
-    "candidates": "candidate_id, type_ids",
+    "candidates": "candidate_id, type_ids, chains, operators, nucleic_chains, nucleic_operators, buried_area",
     "chains": "entity, chain, description, uniprot_id",
 }
 
 
 class Facts(NamedTuple):
     entry: Record
+    verdict: Record | None
     proteins: list[Record]
     assemblies: list[Record]
     candidates: list[Record]
     interfaces: list[Record]
+    nucleic_interfaces: list[Record]
+    bridges: list[Record]
     relatives: Record
 
 
-def rows_of(source: SnapshotIndex, table: str, entry_id: str, columns: str = "*") -> list[Record]:
+def rows_of(source: Source, table: str, entry_id: str, columns: str = "*") -> list[Record]:
     return source.rows(f"SELECT {columns} FROM {table} WHERE entry_id = $entry", entry=entry_id)
 
 
-def facts_of(source: SnapshotIndex, entry_id: str) -> Facts | None:
+def facts_of(source: Source, entry_id: str) -> Facts | None:
     return source.remember(("entry", entry_id), lambda: _read_facts(source, entry_id))
 
 
-def residues_of(source: SnapshotIndex, interface: Record) -> tuple[list[Record], Sites]:
+def residues_of(source: Source, interface: Record) -> tuple[list[Record], Sites]:
     """The interface's residues, and the scores of its two chains' whole surfaces."""
     key = ("residues", interface["entry_id"], interface["interface_id"])
     return source.remember(key, lambda: _read_residues(source, interface))
 
 
-def _read_facts(source: SnapshotIndex, entry_id: str) -> Facts | None:
+def _read_facts(source: Source, entry_id: str) -> Facts | None:
     if not (entries := rows_of(source, "entries", entry_id)):
         return None
     with ThreadPoolExecutor(4) as threads:
@@ -88,21 +92,27 @@ def _read_facts(source: SnapshotIndex, entry_id: str) -> Facts | None:
     proteins: dict[int, Record] = {}
     for row in rows["chains"]:
         proteins.setdefault(row["entity"], row | {"chains": []})["chains"].append(row["chain"])
-    assemblies = joined("assembly_id", "assemblies", "assembly_verdicts", "listing")
+    assemblies = joined("assembly_id", "assemblies", "assembly_verdicts")
     candidates = joined("candidate_id", "predicted_assemblies", "candidates")
     interfaces = joined("interface_id", "interfaces", "interface_calls", "interface_support")
     assemblies.sort(key=lambda row: (len(row["assembly_id"]), row["assembly_id"]))
     return Facts(
         entries[0],
+        next(iter(rows["entry_verdicts"]), None),
         list(proteins.values()),
-        [row | rows["annotations"][0] for row in assemblies],
+        assemblies,
         sorted(candidates, key=lambda row: row["rank"]),
         sorted(interfaces, key=lambda row: row["interface_id"]),
+        sorted(rows["nucleic_interfaces"], key=lambda row: row["nucleic_interface_id"]),
+        sorted(
+            rows["ligand_bridges"],
+            key=lambda row: (row["kind"] == "buffer", -min(row["area1"], row["area2"])),
+        ),
         relatives.result()[0],
     )
 
 
-def _read_residues(source: SnapshotIndex, interface: Record) -> tuple[list[Record], Sites]:
+def _read_residues(source: Source, interface: Record) -> tuple[list[Record], Sites]:
     entry_id = interface["entry_id"]
     chains = {"chain1": interface["chain1"], "chain2": interface["chain2"]}
     sites = {

@@ -58,6 +58,8 @@ def protect(app: Flask, token: str | None) -> None:
     @app.after_request
     def restrict(response: Response) -> Response:
         response.headers.update(HEADERS)
+        if response.mimetype == "text/html":  # or Back would show decided entries as open
+            response.cache_control.no_store = True
         return response
 
 
@@ -70,10 +72,12 @@ def _is_same_origin() -> bool:
 
 def _check_token(token: str) -> Response | None:
     expected = _digest(token)
-    typed = request.form.get("token") or request.args.get("token")
+    is_upload = request.mimetype == "multipart/form-data"  # read only once the visitor is let in
+    typed = (request.args if is_upload else request.values).get("token")
     if typed and hmac.compare_digest(_digest(typed), expected):
         response = redirect(this_page(token=None), 303)  # which takes the token out of the address bar
-        response.set_cookie(COOKIE, expected, httponly=True, samesite="Lax")
+        over_tls = request.headers.get("Origin", "").startswith("https:")  # a proxy hides the scheme
+        response.set_cookie(COOKIE, expected, httponly=True, samesite="Lax", secure=over_tls)
         return response
     bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
     offers = (request.cookies.get(COOKIE, ""), _digest(bearer))

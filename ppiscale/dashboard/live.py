@@ -1,90 +1,90 @@
 """The store as the pages see it: the newest snapshot, indexed in memory and swapped in the background."""
 
+import json
 import logging
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import duckdb
 
 from ppiscale.catalogue.connection import open_snapshot
-from ppiscale.catalogue.declared import CATALOGUE, VIEWS
 from ppiscale.dashboard.plot import load_density
+from ppiscale.dashboard.search import searchable_sql
 from ppiscale.errors import PpiscaleError, one_line
 from ppiscale.export.summary import LISTING_SQL, records
-from ppiscale.history.reviews import ANNOTATIONS_SQL, load_reviews, review_files, reviews_sql, write_review
+from ppiscale.history.reviews import ANNOTATIONS_SQL, load_reviews, review_files, reviews_sql
 from ppiscale.store.declare import Record
 from ppiscale.store.location import Location
 from ppiscale.store.manifest import MANIFEST
 from ppiscale.store.snapshot import Snapshot
+from ppiscale.store.views import Connection
 
 POLL_SECONDS = 3
 REMEMBERED = 256
 
-# `listing` is in the order of the flags page; an entry's most suspicious row `leads` it.
+# `place` is the queue's default order. `aliases` are the ids under which the search finds an entry.
 INDEX_SQL = f"""
     CREATE TABLE listing AS
-    SELECT * EXCLUDE (proteins), lower(concat_ws(' ', entry_id, title, proteins)) AS search_text,
-        row_number() OVER (ORDER BY suspicion DESC NULLS LAST, entry_id, assembly_id) AS place,
-        row_number() OVER (PARTITION BY entry_id ORDER BY suspicion DESC NULLS LAST, assembly_id) = 1 AS leads
-    FROM ({LISTING_SQL})
-    LEFT JOIN (
-        SELECT entry_id, assembly_id, max(number)::VARCHAR AS run
-        FROM flag_changes JOIN runs USING (run_id) WHERE change = 'new' GROUP BY ALL
-    ) USING (entry_id, assembly_id)
-    LEFT JOIN (
-        SELECT entry_id, string_agg(protein, ' ') AS proteins
-        FROM (SELECT DISTINCT entry_id, concat_ws(' ', uniprot_id, description) AS protein FROM chains)
-        GROUP BY ALL
-    ) USING (entry_id)
+    SELECT * EXCLUDE (proteins, words), {searchable_sql("words")} AS search_text,
+        row_number() OVER (ORDER BY suspicion DESC NULLS LAST, entry_id) AS place
+    FROM (
+        SELECT *, concat_ws(' ', entry_id, title, proteins) AS words
+        FROM ({LISTING_SQL})
+        LEFT JOIN (
+            SELECT entry_id, max(number) AS run
+            FROM flag_changes JOIN runs USING (run_id) WHERE change = 'new' GROUP BY ALL
+        ) USING (entry_id)
+        LEFT JOIN (
+            SELECT entry_id, string_agg(protein, ' ') AS proteins
+            FROM (SELECT DISTINCT entry_id, concat_ws(' ', uniprot_id, description) AS protein FROM chains)
+            GROUP BY ALL
+        ) USING (entry_id))
     ORDER BY place;
+
+    CREATE TABLE aliases AS
+    SELECT entry_id, entry_id AS alias FROM listing
+    UNION SELECT entry_id, split_part(lower(uniprot_id), '-', 1) FROM chains WHERE uniprot_id IS NOT NULL;
 
     CREATE TABLE annotations AS {ANNOTATIONS_SQL.format(where="true")} ORDER BY entry_id"""
 
-T = TypeVar("T")
+# Decisions of format 1 are on single assemblies. One that was accepted makes the entry wrong, and the entry
+# is right only once all its flags are dismissed.
+DECISIONS_SQL = f"""
+    CREATE OR REPLACE TABLE decisions AS
+    SELECT entry_id,
+        CASE
+            WHEN bool_or(status = 'accepted') THEN 'accepted'
+            WHEN list(assembly_id) FILTER (status = 'dismissed') @> any_value(flagged_assembly_ids)
+                THEN 'dismissed'
+            WHEN bool_or(status = 'reopened') THEN 'reopened'
+            ELSE 'open'
+        END AS status,
+        arg_max(note, decided) AS note, arg_max(reviewer, decided) AS reviewer, max(decided) AS decided,
+        list_sort(list(assembly_id) FILTER (status = 'accepted')) AS wrong_assembly_ids,
+        any_value(reviews.advice) AS accepted_advice, any_value(scope) AS scope
+    FROM ({reviews_sql("annotations")}) reviews JOIN listing USING (entry_id)
+    GROUP BY entry_id"""
 
 
-class SnapshotIndex:
-    """One snapshot. Its methods may be called from several threads."""
+class Source:
+    """Tables that pages read. Its methods may be called from several threads."""
 
-    def __init__(self, snapshot: Snapshot, thresholds: Mapping[str, float], models_dir: str | None) -> None:
-        self.snapshot, self.models_dir = snapshot, models_dir
-        self.connection = snapshot.connect(None, thresholds, models_dir)
-        # One thread leaves the other cores to the pages. DuckDB would spill into the working folder.
-        self.connection.execute("SET threads = 1; SET temp_directory = ''").fetchall()
-        if snapshot.location.is_local:  # the system caches local files already
-            self.connection.execute("SET enable_external_file_cache = false").fetchall()
-        self._judge_once()
-        self.connection.execute(INDEX_SQL).fetchall()
-        self.thresholds = {row["name"]: row for row in self.rows("FROM thresholds")}
-        self.density = load_density(self.connection)
-        self.connection.execute("RESET threads").fetchall()
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
         self._remembered: OrderedDict[Hashable, Any] = OrderedDict()
-        self._review_files: set[str] = set()
-        self._review_lock = threading.Lock()
-        self.take_reviews(review_files(snapshot.location), first=True)
 
-    def _judge_once(self) -> None:
-        """Stored judgements do not apply to other models or newer SQL, and live ones are slow."""
-        with self.snapshot.models_folder(self.models_dir) as folder:
-            stale = [
-                name
-                for name, view in VIEWS.items()
-                if view.cached and not self.snapshot.is_cached(view, folder)
-            ]
-        for name in sorted(stale, key=lambda name: len(CATALOGUE.upstream(name))):
-            self.connection.execute(
-                f"CREATE TABLE judged AS FROM {name} ORDER BY entry_id;"
-                f"DROP VIEW {name}; ALTER TABLE judged RENAME TO {name}"
-            ).fetchall()
+    def cursor(self) -> AbstractContextManager[Connection]:
+        return self.connection.cursor()
 
     def rows(self, sql: str, **parameters: Any) -> list[Record]:
-        with self.connection.cursor() as cursor:
+        with self.cursor() as cursor:
             return records(cursor, sql, parameters)
 
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """For results that depend on the snapshot alone."""
         if (value := self._remembered.pop(key, None)) is None:
             value = compute()
@@ -93,13 +93,35 @@ class SnapshotIndex:
             self._remembered.popitem(last=False)
         return value
 
+
+class SnapshotIndex(Source):
+    """One snapshot."""
+
+    def __init__(self, snapshot: Snapshot, thresholds: Mapping[str, float], models_dir: str | None) -> None:
+        self.snapshot, self.models_dir = snapshot, models_dir
+        super().__init__(snapshot.connect(None, thresholds, models_dir))
+        # One thread leaves the other cores to the pages. DuckDB would spill into the working folder.
+        self.connection.execute("SET threads = 1; SET temp_directory = ''").fetchall()
+        if snapshot.location.is_local:  # the system caches local files already
+            self.connection.execute("SET enable_external_file_cache = false").fetchall()
+        self.connection.execute(INDEX_SQL).fetchall()
+        self.thresholds = {row["name"]: row for row in self.rows("FROM thresholds")}
+        (last_run,) = self.rows("SELECT arg_max(parameters, number) AS parameters FROM runs")
+        self.job: Record = json.loads(last_run["parameters"] or "{}")
+        self.density = load_density(self.connection)
+        self.connection.execute("RESET threads").fetchall()
+        self.damaged_reviews: dict[str, str] = {}
+        self._review_files: set[str] = set()
+        self._review_lock = threading.Lock()
+        self.take_reviews(review_files(snapshot.location), first=True)
+
     def take_reviews(self, names: list[str], first: bool = False) -> None:
         with self._review_lock, self.connection.cursor() as cursor:
             fresh = set(names) - self._review_files
             if fresh or first:
-                load_reviews(cursor, self.snapshot.location, fresh)
+                self.damaged_reviews |= load_reviews(cursor, self.snapshot.location, fresh)
                 self._review_files |= fresh
-                cursor.execute(f"CREATE OR REPLACE TABLE reviews AS {reviews_sql('annotations')}").fetchall()
+                cursor.execute(DECISIONS_SQL).fetchall()
 
 
 class LiveStore:
@@ -139,8 +161,8 @@ class LiveStore:
                 logging.getLogger(__name__).exception("cannot load the store")
                 self.problem = one_line(error)
 
-    def review(self, **decision: str) -> None:
-        name = write_review(self.location, **decision)
+    def take_reviews(self, names: list[str] | None = None) -> None:
+        """Read these files of decisions, or all that are new."""
         with self._swap_lock:
             if self.snapshot_index:
-                self.snapshot_index.take_reviews([name])
+                self.snapshot_index.take_reviews(names or review_files(self.location))

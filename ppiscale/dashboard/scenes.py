@@ -36,11 +36,13 @@ SCALES = {
 }
 
 
-def assembly_scene(entry_id: str, kind: str, key: object) -> Record:
-    return {"url": url_for("structures.view", entry_id=entry_id, kind=kind, id=key)}
+def assembly_scene(entry_key: str, kind: str, key: object) -> Record:
+    return {"url": url_for("structures.view", entry_id=entry_key, kind=kind, id=key)}
 
 
-def interface_scene(interface: Record, residues: list[Record], sites: Sites, colour: str) -> Record:
+def interface_scene(
+    entry_key: str, interface: Record, residues: list[Record], sites: Sites, colour: str
+) -> Record:
     """Residues are keyed `chain number icode`, with the chain names of the exported file."""
     names = chain_names([interface["chain1"], interface["chain2"]])
     scale = SCALES[colour]
@@ -50,8 +52,12 @@ def interface_scene(interface: Record, residues: list[Record], sites: Sites, col
     def key(side: int, seq_num: int, icode: str) -> str:
         return f"{names[side - 1]} {seq_num} {icode}"
 
-    return assembly_scene(interface["entry_id"], "interface", interface["interface_id"]) | {
+    return assembly_scene(entry_key, "interface", interface["interface_id"]) | {
         "chains": dict(zip(names, SIDE_COLOURS, strict=True)),
         "colours": {key(*residue): scale.colour(row[scale.column]) for residue, row in painted.items()},
         "buried": [key(*residue) for residue in buried],
+        "legend": [
+            *((f"side {side}, chain {interface[f'chain{side}']}", SIDE_COLOURS[side - 1]) for side in (1, 2)),
+            ("no value", NO_VALUE),
+        ],
     }

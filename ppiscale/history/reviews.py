@@ -1,13 +1,14 @@
 """Curators' decisions on flags.
 
 Each decision is one immutable JSON file in `reviews/`, outside the manifest. Writers therefore need no
-lock, and neither a run nor compaction can lose one.
+lock, and neither a run nor compaction can lose one. In format 1 a decision is on one assembly. Since
+format 2 it is on an entry: it names the assemblies that it holds for, and replaces all earlier ones.
 """
 
 import json
 import re
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 import pyarrow as pa
@@ -18,7 +19,7 @@ from ppiscale.store.declare import ENTRY_ID, TEXT, TIMESTAMP, Column, Record, Ta
 from ppiscale.store.location import Location, StoreError
 from ppiscale.store.views import Connection
 
-FORMAT = 1
+FORMAT = 2
 FOLDER = "reviews"
 DECISIONS = ("accepted", "dismissed", "open")
 MAX_NOTE, MAX_REVIEWER = 10_000, 200  # characters
@@ -26,7 +27,7 @@ MENTIONS = re.compile(r"\b(reviews|review_log)\b", re.IGNORECASE)
 
 REVIEW_LOG = Table(
     "review_log",
-    "decision ever made on a flag",
+    "decision ever made and assembly that it holds for",
     (
         ENTRY_ID,
         ASSEMBLY_ID,
@@ -35,6 +36,8 @@ REVIEW_LOG = Table(
         Column("reviewer", TEXT, "The name that the curator gave."),
         Column("decided", TIMESTAMP, "When, in UTC."),
         Column("annotation", TEXT, "Hash of the entry's deposited assemblies as the curator saw them."),
+        Column("scope", TEXT, "`entry`, or `assembly` for a decision of format 1, made on that one alone."),
+        Column("advice", TEXT, "The entry's advice as the curator saw it; NULL if it was not flagged."),
     ),
 )
 REVIEWS = Table(
@@ -69,6 +72,8 @@ def reviews_sql(annotations: str) -> str:
         FROM (
             FROM review_log
             QUALIFY row_number() OVER (PARTITION BY entry_id, assembly_id ORDER BY decided DESC, decision) = 1
+                AND decided >= coalesce(
+                    max(decided) FILTER (scope = 'entry') OVER (PARTITION BY entry_id), decided)
         ) latest
         LEFT JOIN {annotations} present USING (entry_id)"""
 
@@ -84,25 +89,27 @@ def review_files(location: Location) -> list[str]:
     return [name for name in location.sizes(FOLDER) if re.fullmatch(rf"{FOLDER}/[^.][^/]*\.json", name)]
 
 
-def load_reviews(connection: Connection, location: Location, names: Iterable[str]) -> None:
-    """Append these files to `review_log`, which is created if need be. Damaged ones are left out."""
-    rows = pa.Table.from_pylist(read_reviews(location, names)[0], REVIEW_LOG.schema)
-    connection.register("review_rows", rows)
+def load_reviews(connection: Connection, location: Location, names: Iterable[str]) -> dict[str, str]:
+    """Append these files to `review_log`, which is created if need be. Returns the damaged ones."""
+    rows, damaged = read_reviews(location, names)
+    connection.register("review_rows", pa.Table.from_pylist(rows, REVIEW_LOG.schema))
     connection.execute(
         "CREATE TABLE IF NOT EXISTS review_log AS FROM review_rows LIMIT 0;"
         "INSERT INTO review_log FROM review_rows"
     ).fetchall()
     connection.unregister("review_rows")
+    return damaged
 
 
 def write_review(
     location: Location,
     entry_id: str,
-    assembly_id: str,
+    assembly_ids: Sequence[str],
     annotation: str,
     decision: str,
     note: str = "",
     reviewer: str = "",
+    advice: str | None = None,
 ) -> str:
     """Record a decision, and return the name of its file."""
     if decision not in DECISIONS:
@@ -113,12 +120,13 @@ def write_review(
     record = {
         "format": FORMAT,
         "entry_id": entry_id,
-        "assembly_id": assembly_id,
+        "assembly_ids": list(assembly_ids),
         "decision": decision,
         "note": note.replace("\r\n", "\n").strip() or None,
         "reviewer": reviewer.strip() or None,
         "decided": now.isoformat(),
         "annotation": annotation,
+        "advice": advice,
     }
     name = f"{FOLDER}/{now:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:12]}.json"
     location.write(name, json.dumps(record, indent=1).encode())
@@ -130,7 +138,7 @@ def read_reviews(location: Location, names: Iterable[str]) -> tuple[list[Record]
     rows, damaged = [], {}
     for name in names:
         try:
-            rows.append(_read(location, name))
+            rows += _read(location, name)
         except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             damaged[name] = f"not a review ({type(error).__name__}: {one_line(error)})"
         except StoreError as error:
@@ -140,12 +148,20 @@ def read_reviews(location: Location, names: Iterable[str]) -> tuple[list[Record]
     return rows, damaged
 
 
-def _read(location: Location, name: str) -> Record:
+def _read(location: Location, name: str) -> list[Record]:
     if not (data := location.read(name)):
         raise ValueError("the file is empty")
     record = json.loads(data)
     if record["format"] > FORMAT:
         raise ValueError(f"its format {record['format']} needs a newer ppiscale")
+    if record["format"] == 1:
+        return [_row(record | {"scope": "assembly", "advice": None})]
+    if not isinstance(ids := record["assembly_ids"], list) or not ids:
+        raise ValueError("it names no assembly")
+    return [_row(record | {"scope": "entry", "assembly_id": assembly_id}) for assembly_id in ids]
+
+
+def _row(record: Record) -> Record:
     row = {column.name: record[column.name] for column in REVIEW_LOG.columns}
     if not all(isinstance(value, str | None) for value in row.values()):
         raise TypeError("its fields must be text")

@@ -41,5 +41,32 @@ def example_store(examples, base):
     return folder
 
 
+@cache
+def two_nights(examples, base):
+    """The folder that holds `first` and `second`: one store after each of two runs over copies of enolase."""
+    folder = base / "two-nights"
+    (mirror := folder / "mirror").mkdir(parents=True)
+    wrong, right = enolase(examples, correct=False), enolase(examples, correct=True)
+    for number in range(3, 10):
+        (mirror / f"{number}enl.pdb").write_text(wrong)
+    claim = re.search(r"REMARK 350 BIOMOLECULE: 1.*BIOMT3   2[^\n]*\n", wrong, re.DOTALL)[0]
+    (mirror / "4enl.pdb").write_text(
+        wrong.replace(claim, claim + claim.replace("MOLECULE: 1", "MOLECULE: 2"))
+    )
+    shutil.copy(examples / "mirror/pdb/ub/pdb1ubi.ent.gz", mirror)
+    sweep(mirror, "--store", folder / "second", cache_folder=folder / "cache")
+    shutil.copytree(folder / "second", folder / "first")
+
+    (mirror / "2enl.pdb").write_text(wrong.replace("TITLE     =1+1", "TITLE     BETA-LACTAMASE"))
+    (mirror / "3enl.pdb").unlink()
+    (mirror / "6enl.pdb").write_text("not a structure any more")
+    (mirror / "7enl.pdb").write_text(wrong.replace("TITLE     =1+1", "TITLE     NEW "))
+    (mirror / "8enl.pdb").write_text(right)
+    (mirror / "9enl.pdb").write_text(wrong.replace("133.80000", "200.70000"))
+    (mirror / "9bad.cif").write_text("data_broken\nloop_\n_atom_site.id\n'<b>")
+    sweep(mirror, "--store", folder / "second", cache_folder=folder / "cache")
+    return folder
+
+
 def ppiscale(*arguments, **options):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **options)

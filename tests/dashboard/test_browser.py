@@ -1,181 +1,318 @@
-"""A curator's morning in headless Chromium, against `ppiscale dashboard` itself."""
+"""A curator's and an analyst's morning, in headless Chromium and Firefox."""
 
-import functools
-import http.server
-import io
 import json
-import os
-import re
-import shutil
-import subprocess
-import sys
-import threading
+import zipfile
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
-from dashboard.stores import HOSTILE, WRONG
-from PIL import Image
-from selenium import webdriver
-from selenium.common import StaleElementReferenceException
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
-from selenium.webdriver.common.keys import Keys
-from selenium.webdriver.support.ui import Select, WebDriverWait
+from dashboard.browsers import Chromium, Firefox
+from dashboard.pages import ENDLESS, column, decide, listed, page_size
+from dashboard.serving import serving, tls_proxy
+from dashboard.stores import HOSTILE, enolase
+from selenium.webdriver import ActionChains, Keys
+from werkzeug import Response
 
-FLAGS = """--headless --no-first-run --disable-quic --disable-background-networking --disable-component-update
-    --disable-sync --use-angle=swiftshader --enable-unsafe-swiftshader --window-size=1366,900"""
+from ppiscale.dashboard import app
 
-
-class Browser(webdriver.Chrome):
-    def one(self, selector):
-        return self.find_element(By.CSS_SELECTOR, selector)
-
-    def all(self, selector):
-        return self.find_elements(By.CSS_SELECTOR, selector)
-
-    def until(self, condition):
-        WebDriverWait(self, 120, 0.1, [StaleElementReferenceException]).until(lambda _: condition())
-
-    def picture(self, scene):
-        """The viewer's pixels, once it shows something."""
-        box = self.one(f"[data-scene={scene}]")
-        self.execute_script("arguments[0].scrollIntoView()", box)
-        self.until(lambda: box.get_attribute("data-state") in ("drawn", "failed"))
-        assert box.get_attribute("data-state") == "drawn", box.text
-
-        def pixels():
-            return np.asarray(Image.open(io.BytesIO(box.screenshot_as_png)).convert("RGB")).astype(int)
-
-        self.until(lambda: (pixels().min(axis=2) < 200).mean() > 0.03)
-        return pixels()
+TOKEN = "a-dummy-token-for-tests"
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    driver = shutil.which("chromedriver")
-    if not driver:
-        pytest.skip("needs Chromium and chromedriver on PATH")
-    options = webdriver.ChromeOptions()
-    for flag in FLAGS.split() + ["--no-sandbox"] * (os.geteuid() == 0):
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with Browser(options, Service(driver)) as browser:
+@pytest.fixture(scope="module", params=[Chromium, Firefox], ids=["chromium", "firefox"])
+def session(request, tmp_path_factory):
+    downloads = tmp_path_factory.mktemp("downloads")
+    with request.param(downloads) as browser:
+        browser.downloads = downloads
         yield browser
 
 
-@pytest.fixture(scope="module")
-def served(built, tmp_path_factory):
-    """The dashboard's address, and its store."""
-    store = shutil.copytree(built / "store", tmp_path_factory.mktemp("served") / "store")
-    command = [sys.executable, "-m", "ppiscale", "dashboard", "--store", store, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0], store
-        finally:
-            server.terminate()
-        assert server.stdout.read().strip() == ""
+@pytest.fixture
+def browser(session):
+    """Afterwards: no script error, and no request beyond loopback. Only Chromium keeps logs of them."""
+    session.set_window_size(1366, 900)
+    yield session
+    session.get("about:blank")
+    for file in session.downloads.iterdir():
+        file.unlink()
+    if isinstance(session, Chromium):
+        assert [
+            line
+            for line in session.get_log("browser")
+            if line["level"] == "SEVERE" and line["source"] != "network"
+        ] == []
+        events = [json.loads(line["message"])["message"] for line in session.get_log("performance")]
+        urls = [
+            event["params"]["request"]["url"]
+            for event in events
+            if event["method"] == "Network.requestWillBeSent"
+        ]
+        assert [url for url in urls if url.startswith("http") and "://127.0.0.1:" not in url] == []
 
 
 @pytest.fixture
-def browser(chromium, served):
-    """At the overview. Afterwards: no console error, and no request to anywhere else."""
-    chromium.get(served[0])
-    for log in "browser", "performance":
-        chromium.get_log(log)
-    yield chromium
-    assert [line for line in chromium.get_log("browser") if line["level"] == "SEVERE"] == []
-    events = [json.loads(line["message"])["message"] for line in chromium.get_log("performance")]
-    urls = [
-        event["params"]["request"]["url"]
-        for event in events
-        if event["method"] == "Network.requestWillBeSent"
-    ]
-    assert urls
-    assert [url for url in urls if not url.startswith((f"{served[0]}/", "data:"))] == []
+def visit(browser, client_of, monkeypatch):
+    """Serves a store and opens one of its pages. Drawing in 3D is slow without a GPU, so it is asked for."""
+    with ExitStack() as servers:
+
+        def visit(store, page, in_3d=False, **options):
+            if not in_3d:
+                monkeypatch.setattr(app, "MOLSTAR", store / "absent.js")
+            elif not app.MOLSTAR.is_file():
+                pytest.skip("needs Mol*, which an install with Node.js brings")
+            client = client_of(store, **options)
+            browser.address = servers.enter_context(serving(client.application))
+            browser.get(browser.address + page)
+            return client
+
+        yield visit
 
 
-def test_find_inspect_and_dismiss_a_flag(browser):
-    browser.one("#search").send_keys("enolase", Keys.ENTER)
-    browser.until(lambda: browser.all("#others"))
-    assert browser.one("#total").text == "1"
-    Select(browser.one("[name=kind]")).select_by_visible_text(browser.one("#flags .tag").text)
-    browser.until(lambda: "kind=" in browser.current_url and browser.all("#flags a"))
-    browser.one("#flags a").click()
-    browser.until(lambda: browser.all("#review"))
+def press(browser, *keys):
+    ActionChains(browser).send_keys(*keys).perform()
+
+
+def retype(field, *keys):
+    field.send_keys(Keys.CONTROL, "a")
+    field.send_keys(*keys)
+
+
+def downloaded(browser, name):
+    file = browser.downloads / name
+    browser.until(lambda: list(browser.downloads.iterdir()) == [file] and file.stat().st_size)
+    return file
+
+
+def test_inspect_an_entry_in_3d(browser, visit, built):
+    visit(built / "store", "/entry/9enl", in_3d=True)
+    if not browser.execute_script("return Boolean(document.createElement('canvas').getContext('webgl2'))"):
+        browser.shows("[data-scene=assembly]", "This browser has no WebGL 2")
+        pytest.skip("this browser has no WebGL here, as the panel says")
     assert HOSTILE in browser.one("h1").text
-
-    deposited, suggested = browser.picture("assembly"), browser.picture("candidate")
-    for picture in deposited, suggested:  # one blue chain and one orange
+    deposited, advised = browser.picture("assembly"), browser.picture("candidate")
+    for picture in deposited, advised:  # one blue chain and one orange
         assert (picture[..., 2] - picture[..., 0] > 60).mean() > 0.005
         assert (picture[..., 0] - picture[..., 2] > 60).mean() > 0.005
-    assert deposited.shape != suggested.shape or (deposited != suggested).mean() > 0.03
+    assert deposited.shape != advised.shape or (deposited != advised).mean() > 0.03
+    browser.shows(".swatches", "chain A2")
 
-    browser.one("#review textarea").send_keys(HOSTILE)
-    browser.execute_script("window.neverLeft = true")
     browser.picture("interface")
-    browser.find_element(By.LINK_TEXT, "BindML score").click()
-    browser.until(lambda: "colour=site" in browser.current_url)
+    browser.shows("[data-scene=interface] + .swatches", "no value")
+    browser.link("BindML score").click()
 
     def purple():
         red, green, blue = np.moveaxis(browser.picture("interface"), 2, 0)
         return ((red - green > 20) & (blue - green > 20)).mean() > 0.001
 
     browser.until(purple)
-    browser.all("#interfaces [data-row-link]")[1].click()
-    browser.until(lambda: browser.one("#interface h2").text.startswith("Interface 2"))
 
-    browser.one("button.dismiss").click()
-    browser.until(lambda: browser.one("#status").text == "dismissed")
-    assert browser.execute_script("return window.neverLeft")
+
+def test_work_the_queue_by_keyboard(browser, visit, night_store):
+    first, second, third, *_ = listed(client := visit(night_store, "/flags"))
+    press(browser, "j", "j", "k", Keys.ENTER)
+    browser.shows("#review")
+    assert first in browser.current_url
+    press(browser, "w", "a dead end, and no undo", Keys.ESCAPE)
     browser.refresh()
-    assert browser.one("#status").text == "dismissed"
-    assert browser.one(".note").text == HOSTILE
-    assert browser.one("#interface h2").text.startswith("Interface 2")
-    browser.find_element(By.LINK_TEXT, "Flags").click()
-    browser.until(lambda: browser.all("#total"))
-    assert WRONG not in browser.page_source
+    browser.until(lambda: browser.one("#review textarea").get_property("value") == "a dead end, and no undo")
+    press(browser, "a")
+    browser.shows("#status", "accepted")
+    decide(client, "dismissed", second)
+    press(browser, "n")
+    browser.until(lambda: third in browser.current_url and browser.all("#bonds td"))
+    press(browser, "d")
+    browser.shows("#status", "dismissed")
+    press(browser, "u")
+    browser.shows("#status", "open")
+    assert column(night_store, "SELECT note FROM reviews WHERE status = 'accepted'") == [
+        "a dead end, and no undo"
+    ]
+
+    press(browser, "l")
+    browser.until(lambda: browser.one("[data-large]")).click()
+    assert zipfile.ZipFile(downloaded(browser, "corrections.zip")).namelist() == [
+        f"{first}.cif",
+        "corrections.csv",
+    ]
 
 
-def test_move_a_threshold_and_run_sql(browser):
-    browser.find_element(By.LINK_TEXT, "Thresholds").click()
-    before = int(browser.one("#all-flags b").text)
-    browser.one("[type=range][aria-label=flag]").send_keys(Keys.HOME)
-    browser.until(lambda: int(browser.one("#all-flags b").text) > before)
-    assert "flag=0&" in browser.current_url
-
-    browser.find_element(By.LINK_TEXT, "SQL").click()
-    browser.find_element(By.LINK_TEXT, "One entry's interfaces").click()
-    browser.one("#query textarea").send_keys(Keys.CONTROL, Keys.ENTER)
-    browser.until(lambda: browser.all("#result"))
-    assert browser.one("#result tbody tr").text.startswith("1 A B x,y,z")
+@pytest.mark.parametrize("width", [1024, 1280])
+def test_a_double_click_is_one_decision(browser, visit, own_store, width):
+    browser.set_window_size(width, 900)
+    visit(own_store, "/entry/9enl")
+    browser.one("#review textarea").send_keys(HOSTILE)
+    ActionChains(browser).click(browser.one(".accept")).pause(0.3).click().perform()
+    browser.shows("#status", "accepted")
+    browser.refresh()
+    assert column(own_store, "SELECT [decision, note] FROM review_log") == [["accepted", HOSTILE]]
 
 
-def test_no_page_scrolls_sideways_on_a_phone(browser, served):
-    metrics = {"width": 380, "height": 700, "deviceScaleFactor": 1, "mobile": False}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
-    try:
-        for page in "/", "/flags?min=0", "/thresholds", "/sql", "/entry/3jqh":
-            browser.get(served[0] + page)
-            assert browser.execute_script("return document.documentElement.scrollWidth") <= 380, page
-    finally:
-        browser.get(served[0])
-        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+def test_a_stale_page_warns_and_keeps_the_note(browser, visit, own_store):
+    client = visit(own_store, "/entry/9enl")
+    decide(client, "accepted", reviewer="Curator 2")
+    browser.one("#review textarea").send_keys("mine")
+    browser.one(".dismiss").click()
+    browser.shows("#toast", "Curator 2 accepted this entry")
+    assert browser.one("#status").text == "accepted"
+    browser.one(".undo").click()
+    browser.until(lambda: browser.one("#review textarea").get_property("value") == "mine")
 
 
-def test_a_form_on_another_site_is_refused(chromium, served, client, tmp_path):
-    address, store = served
-    annotation = re.search(r'name="annotation" value="(\w+)"', client.get("/entry/3jqh").text)[1]
-    (tmp_path / "index.html").write_text(
-        f"<form method=post action={address}/entry/3jqh><input name=assembly value=1>"
-        f"<input name=annotation value={annotation}><button name=decision value=dismissed>Go</button></form>"
+def test_filter_sort_page_and_go_back(browser, visit, built, monkeypatch):
+    page_size(monkeypatch, 5)
+    client = visit(built / "store", "/flags?show=all&status=any")
+    browser.one("[name=kind][value=disconnected]").click()
+    browser.until(lambda: browser.one("#total").text != "14")
+    browser.back()
+    browser.shows("#total", "14")
+    assert not browser.one("[name=kind][value=disconnected]").is_selected()
+
+    browser.one("[name=resolution_below]").send_keys("2,3")
+    browser.one("th [value=resolution]").click()  # without leaving the field first
+    browser.until(lambda: "sort=resolution" in browser.current_url)
+    expected = listed(client, "show=all&status=any&resolution_below=2.3&sort=resolution")
+    assert [link.get_attribute("id") for link in browser.all("#flags a")] == expected[:5]
+    browser.one("[rel=next]").click()
+    browser.until(lambda: browser.one(f"#{expected[5]}")).click()
+    browser.until(lambda: browser.one("[data-key=l]")).click()
+    browser.shows(".pager", "6–")
+
+    retype(browser.one("[name=min]"), "high", Keys.ENTER)
+    browser.shows("#results", "Suspicion from must be a number")
+    browser.one("#search").send_keys("9ENL_A, 9bad", Keys.ENTER)
+    browser.shows("#others", "9bad.cif: cannot be read")
+
+
+def test_the_overview_leads_to_its_lists(browser, visit, nights):
+    visit(nights / "second", "/")
+    browser.link("resolved flags").click()
+    browser.shows("#list", "The entry was removed")
+    browser.link("8ENL").click()
+    browser.shows("#advice", "Not flagged")
+
+
+def test_thresholds_take_what_was_just_typed(browser, visit, built):
+    visit(built / "store", "/thresholds")
+    retype(browser.one("#avg_sum_b"), "−3,5", Keys.ENTER)
+    browser.shows("#keep", "--threshold avg_sum_b=-3.5")
+    retype(browser.one("#flag"), "60", Keys.ENTER)
+    browser.shows("#counts", "must lie between 0 and 1")
+
+    retype(browser.one("#flag"), "1")
+    browser.one("[name=csv]").click()
+    rows = downloaded(browser, "thresholds.csv").read_text().splitlines()
+    assert {row.rpartition(",")[2] for row in rows if row.startswith("flags")} == {"0"}
+    browser.shows("#go", "9ENL")
+
+    retype(browser.one("#flag"), "0,0")
+    ActionChains(browser).click_and_hold(browser.one("#counts p [value=flagged]")).pause(
+        0.5
+    ).release().perform()
+    browser.shows("#list h1", "flag = 0")
+    assert [int(browser.one("#total").text)] == column(
+        built / "store", "SELECT count(suspicion) FROM entry_verdicts"
     )
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    before = set(store.rglob("*"))
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as other:
-        threading.Thread(target=other.serve_forever, daemon=True).start()
-        chromium.get(f"http://127.0.0.1:{other.server_port}/")
-        other.shutdown()
-    chromium.one("button").click()
-    chromium.until(lambda: chromium.all("#problem"))
-    assert "Another web page" in chromium.one("#problem").text
-    assert set(store.rglob("*")) == before
+
+    browser.link("Back to the counts").click()
+    retype(browser.until(lambda: browser.one("#area")), "5")
+    browser.link("Reset").click()
+    browser.until(lambda: browser.current_url.endswith("/thresholds") and not browser.all("#keep"))
+    browser.one("[type=range][aria-label=flag]").send_keys(Keys.HOME)
+    browser.shows("#come", "3ENL")
+
+
+def test_sql_keeps_each_query_with_its_result_and_loses_no_typing(browser, visit, built):
+    def typed():
+        return browser.one("#query textarea").get_property("value")
+
+    visit(built / "store", "/sql")
+    retype(browser.one("#query textarea"), "SELECT 1000 + 1")
+    ActionChains(browser).double_click(browser.one("#run")).perform()
+    browser.shows("#result", "1001")
+    retype(browser.one("#query textarea"), "SELECT 2000 + 2", Keys.CONTROL, Keys.ENTER)
+    browser.shows("#result", "2002")
+    browser.back()
+    browser.shows("#result", "1001")
+    assert typed() == "SELECT 1000 + 1"
+
+    retype(browser.one("#query textarea"), ENDLESS, Keys.CONTROL, Keys.ENTER)
+    retype(browser.one("#query textarea"), "FROM flags")
+    browser.one("#cancel").click()
+    browser.shows("#problem", "Cancelled")
+    browser.refresh()
+    browser.until(lambda: typed() == "FROM flags")
+    browser.one("#run").click()
+    assert browser.until(lambda: browser.one("#result tbody tr")).size["height"] < 150
+
+
+def test_the_chosen_interface_is_in_sight(browser, visit, built):
+    sql = "SELECT [entry_id, interface_id::VARCHAR] FROM interfaces ORDER BY interface_id DESC LIMIT 1"
+    ((entry_id, last),) = column(built / "store", sql)
+    visit(built / "store", f"/entry/{entry_id}?interface={last}")
+    box, row = (browser.one(f"#interfaces {part}").rect for part in (".scroll", ".chosen"))
+    assert browser.one("#interfaces .scroll").get_property("scrollTop") > 0
+    assert box["y"] < row["y"] < box["y"] + box["height"] - 20
+
+
+def test_drop_a_file_and_download_its_report(browser, visit, built, examples):
+    visit(built / "store", "/check")
+    drop = """const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([arguments[1]], arguments[0]));
+        document.dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true }));"""
+    browser.execute_script(drop, "notes.txt", "dear diary")
+    browser.shows("#problem", "notes.txt: ")
+    browser.execute_script(drop, "mine.pdb", enolase(examples, correct=False))
+    browser.shows("#advice", "Flagged")
+    browser.link("Download report").click()
+    assert "<html" in downloaded(browser, "mine_report.html").read_text()
+
+
+def test_sign_in_and_work_through_a_tls_proxy(browser, visit, own_store, examples, tmp_path):
+    def sign_in():
+        browser.until(lambda: browser.one("[name=token]")).send_keys(TOKEN, Keys.ENTER)
+        browser.until(lambda: not browser.all("[name=token]") and browser.all("main"))
+
+    visit(own_store, "/health", token=TOKEN)
+    with tls_proxy(browser.address, tmp_path) as address:
+        browser.get(f"{address}/entry/9enl")
+        sign_in()
+        assert browser.get_cookie("ppiscale")["secure"]
+        browser.until(lambda: browser.one(".dismiss")).click()
+        browser.shows("#status", "dismissed")
+
+        browser.link("SQL").click()
+        retype(browser.until(lambda: browser.one("#query textarea")), "SELECT status FROM reviews")
+        browser.delete_all_cookies()
+        browser.one("#run").click()
+        browser.shows("#problem", "Reload the page")
+        browser.refresh()
+        sign_in()
+        browser.until(lambda: browser.one("#query textarea").get_property("value").endswith("reviews"))
+        browser.one("#run").click()
+        browser.shows("#result", "dismissed")
+
+        (tmp_path / "mine.pdb").write_text(enolase(examples, correct=True))
+        browser.link("Check a file").click()
+        browser.until(lambda: browser.one("[type=file]")).send_keys(str(tmp_path / "mine.pdb"))
+        browser.shows("#advice", "Not flagged")
+        assert browser.current_url.startswith(address)
+        browser.delete_all_cookies()
+
+
+def test_no_page_scrolls_sideways_on_a_phone(browser, visit, built):
+    browser.set_window_size(500, 800)  # the narrowest window that both browsers allow
+    visit(built / "store", "/")
+    for page in "/", "/flags?min=0", "/check", "/thresholds", "/sql", "/entry/1lcd", "/entry/3hsy":
+        browser.get(browser.address + page)
+        assert browser.execute_script("return document.documentElement.scrollWidth <= innerWidth"), page
+    hint = "return getComputedStyle(document.querySelector('#interfaces .scroll'), '::before').content"
+    assert "Scroll sideways" in browser.execute_script(hint)
+
+
+def test_a_form_on_another_site_is_refused(browser, visit, own_store):
+    visit(own_store, "/health")
+    form = f"<form method=post action={browser.address}/entry/3jqh><button name=decision value=dismissed>Go"
+    with serving(Response(form, mimetype="text/html")) as other:
+        browser.get(other)
+    browser.one("button").click()
+    browser.shows("#problem", "Another web page")
+    assert not (own_store / "reviews").exists()

@@ -1,7 +1,16 @@
+import os
+import re
+import signal
 import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlencode
+from urllib.request import urlopen
 
+import psutil
 import pytest
-from dashboard.pages import decide, text
+from dashboard.pages import ENDLESS, decide, text
 from dashboard.stores import ppiscale
 
 from ppiscale import PpiscaleError
@@ -23,6 +32,7 @@ TOKEN = "a-dummy-token-for-tests"
 def test_another_page_can_neither_review_nor_query(client, built, headers):
     assert decide(client, "dismissed", headers=headers).status_code == 403
     assert client.post("/sql", data={"sql": "SELECT 1"}, headers=headers).status_code == 403
+    assert client.post("/check", headers=headers).status_code == 403
     assert not (built / "store/reviews").exists()
 
 
@@ -49,8 +59,8 @@ def test_listening_beyond_loopback_needs_a_token(host):
     check_exposure(host, TOKEN)
 
 
-def test_the_token_guards_every_page(live, sandbox):
-    app = create_app(live, sandbox, TOKEN)
+def test_the_token_guards_every_page(live):
+    app = create_app(live, TOKEN)
     visitor = app.test_client()
     for page in "/", "/flags?csv=1", "/entry/3hsy/assembly.cif", "/flags?token=wrong", "/flags?token=é":
         assert visitor.get(page).status_code == 401
@@ -61,9 +71,7 @@ def test_the_token_guards_every_page(live, sandbox):
     assert visitor.get(f"/flags?q=x&token={TOKEN}").location == "/flags?q=x"
     assert visitor.get("/").status_code == 200
     typist = app.test_client()
-    assert "most suspicious first" in text(
-        typist.post("/flags", data={"token": TOKEN}, follow_redirects=True)
-    )
+    assert "Advice and title" in text(typist.post("/flags", data={"token": TOKEN}, follow_redirects=True))
 
 
 def test_the_command_names_what_stops_it(built):
@@ -72,3 +80,31 @@ def test_the_command_names_what_stops_it(built):
     assert "unknown threshold" in ppiscale(*store, "--threshold", "flog=1").output
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "Address already in use" in ppiscale(*store, "--port", taken.getsockname()[1]).output
+
+
+@pytest.mark.parametrize("busy", [False, True])
+def test_one_sigterm_to_the_process_group_ends_everything(built, busy):
+    command = [sys.executable, "-m", "ppiscale", "dashboard", "--store", built / "store", "--port", "0"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with (
+        subprocess.Popen(command, start_new_session=True, **pipes) as server,
+        ThreadPoolExecutor() as threads,
+    ):
+        try:
+            address = re.search(r"http://\S+/", server.stdout.readline())[0]
+
+            def query(sql):
+                urlopen(f"{address}sql", urlencode({"sql": sql}).encode()).close()
+
+            query("SELECT 1")
+            if busy:
+                with pytest.raises(TimeoutError):
+                    threads.submit(query, ENDLESS).result(1)
+            children = psutil.Process(server.pid).children(recursive=True)
+            os.killpg(server.pid, signal.SIGTERM)
+            assert server.wait(10) == 0
+        finally:
+            server.kill()
+        assert children
+        assert psutil.wait_procs(children, 5)[1] == []
+        assert server.stdout.read().strip() == ""

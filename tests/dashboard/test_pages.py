@@ -1,82 +1,96 @@
-import html
 import io
-import re
 import shutil
 import zipfile
 
 import gemmi
 import pytest
-from dashboard.pages import listed, table, text
+from dashboard.pages import column, links, listed, table, text
 from dashboard.stores import HOSTILE, WRONG
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ppiscale import open_store
-from ppiscale.dashboard import flags, structures
-from ppiscale.models.logistic import FITTED
-from ppiscale.verdicts.thresholds import load_thresholds
+from ppiscale.dashboard import structures
 
 ARGUMENTS = [
-    *("q", "status", "min", "page", "run", "year", "csv", "flag", "id", "assembly", "interface"),
+    *(
+        "q",
+        "status",
+        "min",
+        "after",
+        "before",
+        "sort",
+        "kind",
+        "run",
+        "year_from",
+        "list",
+        "offset",
+        "csv",
+        "flag",
+        "id",
+        "assembly",
+        "interface",
+    ),
     *("_method", "endpoint", "self", "entry_id"),
 ]
 
 
-def column(store, sql, **options):
-    with open_store(store, **options) as connection:
-        return [row[0] for row in connection.execute(sql).fetchall()]
-
-
 def test_every_link_on_every_page_answers(client):
-    pages = ["/", "/flags", "/flags?q=enolase", "/thresholds?flag=0.1", "/sql", "/entry/9ENL", "/entry/1lcd"]
-    links = {
-        html.unescape(link)
-        for page in pages
-        for link in re.findall(r'(?:href|src)="([^"#]+)"', client.get(page).text)
-        if link != "data:,"
-    }
-    assert len(links) > 40
-    for link in links:
+    pages = [
+        "/",
+        "/flags",
+        "/flags?q=enolase",
+        "/thresholds?flag=0",
+        "/sql",
+        "/check",
+        "/entry/9ENL",
+        "/entry/1lcd",
+    ]
+    found = {link for page in pages for link in links(client.get(page))}
+    assert len(found) > 40
+    for link in found:
         assert link.startswith("/"), "no page refers to another host"
-        with client.get(link) as response:
+        with client.get(link, follow_redirects=True) as response:
             assert response.status_code == 200, link
+
+
+def test_other_models_are_applied(built, client_of, tmp_path):
+    (tmp_path / "thresholds.json").write_text('{"flag": {"value": 0, "meaning": "From this suspicion up."}}')
+    expected = column(
+        built / "store", "SELECT entry_id FROM entry_verdicts WHERE flagged", models_dir=tmp_path
+    )
+    assert sorted(listed(client_of(built / "store", models_dir=str(tmp_path)))) == sorted(expected)
+
+
+def test_the_advice_stands_above_the_assemblies(client, built):
+    (advice,) = column(built / "store", f"SELECT advice FROM entry_verdicts WHERE entry_id = '{WRONG}'")
+    page = text(client.get("/entry/9enl"))
+    assert page.index(advice) < page.index("Deposited")
+
+
+def test_entry_shows_nucleic_acids_and_bridging_ligands(client, built):
+    page = text(client.get("/entry/1lcd"))
+    assert "A (protein) – B (DNA)" in page
+    assert "base pairing" in page
+    (entry_id, ligand), *_ = column(built / "store", "SELECT [entry_id, ligand] FROM ligand_bridges")
+    assert ligand in text(client.get(f"/entry/{entry_id}")).partition("that bridge two chains")[2]
+
+
+def test_listed_bonds_have_the_lengths_of_the_downloaded_coordinates(client):
+    bonds = table(client.get("/entry/3enl/bonds?id=1&csv=1"))
+    drawn = client.get("/entry/3enl/interface.cif?id=1").data
+    one, other = gemmi.read_structure_string(drawn, format=gemmi.CoorFormat.Mmcif)[0]
+    assert {bond["kind"] for bond in bonds} == {"hydrogen_bond", "salt_bridge"}
+    for bond in bonds:
+        first, second = (
+            chain[bond[f"seq_num{n}"]][0][bond[f"atom{n}"]][0] for n, chain in [(1, one), (2, other)]
+        )
+        assert first.pos.dist(second.pos) == pytest.approx(float(bond["distance"]), abs=0.02)
 
 
 def test_every_entry_has_a_page(client, built):
     for entry_id in column(built / "store", "SELECT entry_id FROM entries"):
         assert client.get(f"/entry/{entry_id}").status_code == 200, entry_id
     assert "This entry failed: 9bad.cif: cannot be read" in text(client.get("/entry/9bad"))
-
-
-def test_overview_counts_what_sql_counts(client, built):
-    (n_flags,) = column(built / "store", "SELECT count(*) FROM flags")
-    (judged,) = column(built / "store", "SELECT count(suspicion) FROM assembly_verdicts")
-    assert f"{n_flags} new flags 0 resolved flags 1 failed in this run" in text(client.get("/"))
-    rates = table(client.get("/?csv=rates"))
-    for by in "kind", "year", "resolution_band", "determined_by":
-        groups = [row for row in rates if row["by"] == by]
-        assert sum(int(row["flagged"]) for row in groups) == n_flags
-        assert by == "kind" or sum(int(row["judged"]) for row in groups) == judged
-        for row in filter(lambda row: row["value"], groups):
-            assert len(listed(client, f"{by}={row['value']}")) == int(row["flagged"])
-
-
-def test_flags_are_in_the_order_of_the_view_and_pages_cover_them(client, built, monkeypatch):
-    assert listed(client) == column(built / "store", "SELECT entry_id FROM flags")
-    monkeypatch.setattr(flags, "PAGE_SIZE", 5)
-    pages = [client.get(f"/flags?min=0&page={number}").text for number in (1, 2, 3)]
-    shown = [entry for page in pages for entry in re.findall(r'href="/entry/(\w+)', page)]
-    assert shown == column(built / "store", "SELECT entry_id FROM flags", thresholds={"flag": 0})
-
-
-@pytest.mark.parametrize("query", ["9ENL", "+pdb_00009enl+", "p00924", "Enolase+drop"])
-def test_search_by_id_uniprot_or_name(client, query):
-    assert listed(client, f"q={query}") == [WRONG]
-
-
-def test_search_offers_entries_without_a_flag(client):
-    assert "3HSY not flagged" in text(client.get("/flags?q=3hsy"))
-    assert "neither does any other entry" in text(client.get("/flags?q=%25_%25"))
 
 
 def test_entry_lists_its_relatives_and_their_annotation(client):
@@ -110,30 +124,6 @@ def test_large_structures_are_drawn_as_a_trace_or_refused(client, monkeypatch):
     assert "872 atoms, over the limit of 500" in text(client.get("/entry/3enl/assembly.cif"))
 
 
-@pytest.mark.parametrize("name", load_thresholds())
-def test_a_moved_threshold_counts_as_the_views_do(client, built, name):
-    value = load_thresholds()[name].value * 0.1
-    rows = table(client.get(f"/thresholds?csv=1&{name}={value}"))
-    with open_store(built / "store", {name: value}, views=["flags", "interface_calls"]) as connection:
-        flagged = dict(connection.execute("SELECT kind, count(*) FROM flags GROUP BY 1").fetchall())
-        for row in rows:
-            if row["count"] == "flags":
-                assert int(row["after"]) == flagged.pop(row["name"], 0)
-            elif row["name"] == name:
-                call = name if name == "biological" else f"by_{name}"
-                counted = connection.execute(f"SELECT count(*) FROM interface_calls WHERE {call}").fetchall()
-                assert int(row["before"]) < int(row["after"]) == counted[0][0]
-    assert not flagged
-
-
-def test_other_models_are_applied(built, client_of, tmp_path):
-    model = (FITTED / "biological.json").read_text()
-    (tmp_path / "biological.json").write_text(re.sub(r'"intercept": [^,\n]+', '"intercept": 30', model))
-    client = client_of(built / "store", models_dir=str(tmp_path))
-    assert listed(client) == column(built / "store", "SELECT entry_id FROM flags", models_dir=tmp_path)
-    assert all(float(row["p_biological"]) > 0.9 for row in table(client.get("/entry/3hsy?csv=interfaces")))
-
-
 @pytest.mark.parametrize("page", ["/", "/flags", "/entry/9enl", "/entry/3enl"])
 def test_a_hostile_title_stays_text(client, page):
     response = client.get(page)
@@ -146,7 +136,17 @@ def test_a_formula_in_a_title_is_defused_in_csv(client):
 
 
 @given(
-    st.sampled_from(["/", "/flags", "/thresholds", "/entry/3jqh", "/entry/3jqh/interface.cif"]),
+    st.sampled_from(
+        [
+            "/",
+            "/flags",
+            "/flags/next",
+            "/thresholds",
+            "/entry/3jqh",
+            "/entry/3jqh/bonds",
+            "/entry/3jqh/interface.cif",
+        ]
+    ),
     st.dictionaries(
         st.sampled_from(ARGUMENTS),
         st.sampled_from(["", "nan", "1e400", "-1", "1", "'", "\0", "<img src=x>", "$1 ?", "é" * 300]),

@@ -1,16 +1,15 @@
 """The dashboard over a store on an S3 server that the test starts on loopback."""
 
 import threading
-from contextlib import closing
+from contextlib import ExitStack
 
 import pytest
 from dashboard.pages import decide, listed, table
 from dashboard.stores import WRONG
 from werkzeug.serving import make_server
 
-from ppiscale.dashboard.app import create_app
+from ppiscale.dashboard.app import close_app, create_app
 from ppiscale.dashboard.live import LiveStore
-from ppiscale.dashboard.sandbox import Sandbox
 from ppiscale.store.location import Location
 
 moto_server = pytest.importorskip("moto.server", reason="needs moto's S3 server")
@@ -46,8 +45,9 @@ def test_review_and_query_a_store_on_s3(built, bucket):
     live = LiveStore("s3://dashboard/store")
     live.refresh()
     assert live.problem is None
-    with closing(Sandbox(seconds=60)) as sandbox:
-        client = create_app(live, sandbox).test_client()
+    with ExitStack() as cleanup:
+        client = create_app(live).test_client()
+        cleanup.callback(close_app, client.application)
         decide(client, "accepted")
         assert listed(client, "status=accepted") == [WRONG]
         rows = table(client.post("/sql", data={"sql": "SELECT status FROM reviews", "csv": 1}))

@@ -1,5 +1,5 @@
 import pytest
-from dashboard.pages import table, text
+from dashboard.pages import ENDLESS, links, table, text
 from dashboard.stores import HOSTILE
 
 from ppiscale.dashboard import sql as sql_page
@@ -62,11 +62,28 @@ def test_long_results_are_cut_on_the_page_and_never_in_a_download(client, monkey
     assert "The first 500 rows" in text(run(client, "FROM range(1000000000)"))
     assert len(table(run(client, "FROM range(2000)", csv=1))) == 2000
     monkeypatch.setattr(sql_page, "ROWS_DOWNLOADED", 1000)
-    assert "over 1,000 rows" in text(run(client, "FROM range(2000)", csv=1))
+    assert "over 1,000 rows" in run(client, "FROM range(2000)", csv=1).text
 
 
-def test_an_endless_query_is_stopped_and_the_next_one_runs(client, sandbox, monkeypatch):
+def test_an_endless_query_is_stopped_and_the_next_one_runs(client, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(sandbox, "seconds", 0.5)
-        assert "stopped after 0.5 s" in text(run(client, "SELECT sum(sin(range)) FROM range(1e15::BIGINT)"))
+        patch.setattr(sql_page, "LIMITS", sql_page.LIMITS._replace(seconds=0.5))
+        assert "timed out after 0.5 s" in text(run(client, ENDLESS))
     assert table(run(client, "SELECT 42 AS n", csv=1)) == [{"n": "42"}]
+
+
+def test_a_cancel_ends_only_its_own_query_even_if_it_comes_first(client):
+    client.post("/sql/cancel", data={"ticket": "early"})
+    assert run(client, ENDLESS, ticket="early", csv=1).text == "Cancelled.\n"
+    assert table(run(client, "SELECT 42 AS n", ticket="other", csv=1)) == [{"n": "42"}]
+
+
+def test_a_script_gets_an_error_for_a_bad_querys_csv(client):
+    response = run(client, "SELECT nonsense FROM entries", csv=1)
+    assert (response.status_code, response.mimetype) == (400, "text/plain")
+    assert "nonsense" in response.text
+
+
+def test_a_row_links_to_what_it_is_about(client):
+    sql = "SELECT interface_id, entry_id FROM interfaces WHERE entry_id = pdb_id('3hsy') AND interface_id = 3"
+    assert links(run(client, sql), "^/entry") == ["/entry/pdb_00003hsy?interface=3"]

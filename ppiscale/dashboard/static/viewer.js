@@ -1,6 +1,6 @@
 // Draws the scenes of scenes.py with Mol*. Only its canvas is used, none of its panels.
 
-import { fetchText } from "./page.js";
+import { ask } from "./swap.js";
 
 const CHAIN_COLOURS = [0x3f7fc4, 0xe8913a, 0x4ba36f, 0xc9584f, 0x9272c2, 0x48adb5, 0xd37fb4, 0xa9a23c];
 
@@ -86,8 +86,9 @@ class Viewer {
 
   async draw(scene) {
     await this.plugin?.clear();
+    this.explain([]);
     if (!scene) return;
-    const [{ text }] = await Promise.all([fetchText(scene.url), this.plugin ?? this.start()]);
+    const [text] = await Promise.all([ask(scene.url).then((response) => response.text()), this.plugin ?? this.start()]);
     Object.assign(this, { scene, buried: new Set(scene.buried), chains: new Map() });
     const { data, structure: build } = this.plugin.builders;
     const model = await build.createModel(await build.parseTrajectory(await data.rawData({ data: text }), "mmcif"));
@@ -100,6 +101,17 @@ class Viewer {
     if (scene.buried) await add("polymer", { type: "spacefill", color: "scene", size: "scene" });
     else await add("ligand", { type: "ball-and-stick", color: "element-symbol" });
     this.frame(structure.data);
+    this.explain(scene.legend ?? [...this.chains].map(([chain, colour]) => [`chain ${chain}`, `#${colour.toString(16)}`]));
+  }
+
+  explain(colours) {
+    const items = colours.slice(0, CHAIN_COLOURS.length).map(([words, colour]) => {
+      const item = Object.assign(document.createElement("span"), { textContent: words });
+      item.style.setProperty("--colour", colour);
+      return item;
+    });
+    const more = colours.length - items.length;
+    this.box.nextElementSibling.replaceChildren(...items, more ? `and ${more} more, in the same colours again` : "");
   }
 
   // Looks from where the first two chains lie side by side, here and in the twin.

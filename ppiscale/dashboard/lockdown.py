@@ -1,12 +1,7 @@
-"""Runs a visitor's SQL: one SELECT, over the snapshot's files alone, in a process that can be killed."""
+"""Runs a visitor's SQL: one SELECT, over the snapshot's files alone."""
 
 import json
-import multiprocessing
-import signal
-import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from multiprocessing.pool import Pool
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import duckdb
@@ -15,10 +10,11 @@ from ppiscale.catalogue.connection import READS_THE_CATALOGUE
 from ppiscale.catalogue.declared import CATALOGUE
 from ppiscale.errors import PpiscaleError
 from ppiscale.history.reviews import MENTIONS, add_reviews
+from ppiscale.store.location import Location
+from ppiscale.store.manifest import Manifest
 from ppiscale.store.snapshot import Snapshot
 from ppiscale.store.views import Connection
 
-SECONDS = 15.0
 MEMORY = "2GB"
 MAX_CHARACTERS = 50_000_000  # of a result
 
@@ -33,63 +29,19 @@ class Result(NamedTuple):
     cut_short: bool
 
 
-class Sandbox:
-    """Keeps one child process warm, and gives it one query at a time."""
-
-    def __init__(self, seconds: float = SECONDS) -> None:
-        self.seconds = seconds
-        self._lock = threading.Lock()
-        self._pool: Pool | None = None
-
-    def warm_up(self) -> Pool:
-        if self._pool is None:
-            self._pool = multiprocessing.get_context("spawn").Pool(1, _leave_interrupts_to_parent)
-        return self._pool
-
-    def run(
-        self,
-        snapshot: Snapshot,
-        thresholds: Mapping[str, float],
-        models_dir: str | None,
-        sql: str,
-        limit: int,
-    ) -> Result:
-        with self._turn():
-            arguments = (
-                Snapshot(snapshot.location, snapshot.manifest, CATALOGUE),
-                thresholds,
-                models_dir,
-                sql,
-                limit,
-            )
-            try:
-                return self.warm_up().apply_async(run_locked_down, arguments).get(self.seconds)
-            except multiprocessing.TimeoutError:
-                self.close()
-                self.warm_up()
-                raise PpiscaleError(
-                    f"The query was stopped after {self.seconds:g} s. `ppiscale query` has no limit."
-                ) from None
-
-    def close(self) -> None:
-        if self._pool is not None:
-            self._pool.terminate()
-            self._pool = None
-
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
-        # Waiting long would tie up the threads that serve the other pages.
-        if not self._lock.acquire(timeout=2):
-            raise PpiscaleError("Another query is running. Try again in a few seconds.")
-        try:
-            yield
-        finally:
-            self._lock.release()
+def warm_up() -> None:
+    """A child that runs this has imported all that a query needs."""
 
 
 def run_locked_down(
-    snapshot: Snapshot, thresholds: Mapping[str, float], models_dir: str | None, sql: str, limit: int
+    location: Location,
+    manifest: Manifest,
+    thresholds: Mapping[str, float],
+    models_dir: str | None,
+    sql: str,
+    limit: int,
 ) -> Result:
+    snapshot = Snapshot(location, manifest, CATALOGUE)
     everything = READS_THE_CATALOGUE.search(sql) or not (CATALOGUE.names_in(sql) or MENTIONS.search(sql))
     names = None if everything else CATALOGUE.names_in(f"{sql} assemblies" if MENTIONS.search(sql) else sql)
     try:
@@ -149,7 +101,3 @@ def _fetch(connection: Connection, sql: str, limit: int) -> Result:
             )
         rows += batch
     return Result(header, rows[:limit], len(rows) > limit)
-
-
-def _leave_interrupts_to_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
