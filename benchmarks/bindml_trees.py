@@ -22,13 +22,12 @@ def main() -> None:
     parser.add_argument("--chains", type=int, default=100, help="the size of the random sample")
     args = parser.parse_args()
 
-    dataset = load_dataset(args.labels, args.data, BindmlParameters())
-    examples = dataset.examples
+    examples = load_dataset(args.labels, args.data, BindmlParameters()).curated()
     benchmark = [index for index, example in enumerate(examples) if example.in_benchmark]
     sample = np.sort(np.random.default_rng(0).permutation(benchmark)[: args.chains])
     families, aucs = [examples[index].family for index in sample], {}
     for trees in ("chain", "patch"):
-        fitter = CrossFitter(dataset, replace(BindmlParameters(), trees=trees))
+        fitter = CrossFitter(examples, replace(BindmlParameters(), trees=trees))
         found = {}
         for fold in np.unique(fitter.folds).tolist():
             found |= fitter.predict(sample[fitter.folds[sample] == fold], {fold})

@@ -1,4 +1,4 @@
-"""One set of four matrices and the logistic models that were fitted on its scores, kept as JSON."""
+"""One set of four matrices, the logistic models of its scores, and the model of `p_site`."""
 
 import json
 import re
@@ -7,36 +7,39 @@ from pathlib import Path
 
 import numpy as np
 
+from ppiscale.bindml.network import SiteNetwork, load_network
 from ppiscale.bindml.substitution import MODEL_NAMES, N_STATES, SubstitutionModel
 from ppiscale.errors import PpiscaleError
 from ppiscale.models.logistic import LogisticModel, load_model, model_path
 from ppiscale.structure.model import AMINO_ACIDS
 
-LOGISTIC_PARTS = ("site", "predicted_type", "known_type")
+LOGISTIC_PARTS = ("predicted_type", "known_type")
+SITE_NETWORK = "bindml_site"
 
 
 @dataclass(frozen=True)
 class BindmlModels:
     matrices: tuple[SubstitutionModel, ...]  # in the order of MODEL_NAMES
-    site: LogisticModel  # `p_site`
     predicted_type: LogisticModel  # the paper's call, on a predicted site
     known_type: LogisticModel  # the paper's call, on a known interface
+    site: SiteNetwork
 
     def save(self, name: str, folder: Path) -> None:
+        self.site.save(folder / f"{SITE_NETWORK}.json")
         for part in LOGISTIC_PARTS:
             getattr(self, part).save(folder / f"bindml_{name}_{part}.json")
         (folder / f"bindml_{name}.json").write_text(matrices_json(self.matrices), encoding="utf-8")
 
 
 def model_files(name: str, models_dir: Path | str | None = None) -> list[Path]:
-    return [
-        model_path(f"bindml_{name}{part}", models_dir) for part in ("", *(f"_{p}" for p in LOGISTIC_PARTS))
-    ]
+    names = [f"bindml_{name}", *(f"bindml_{name}_{part}" for part in LOGISTIC_PARTS), SITE_NETWORK]
+    return [model_path(one, models_dir) for one in names]
 
 
 def load_models(name: str, models_dir: Path | str | None = None) -> BindmlModels:
-    parts = [load_model(f"bindml_{name}_{part}", models_dir) for part in LOGISTIC_PARTS]
-    return BindmlModels(load_matrices(name, models_dir), *parts)
+    predicted, known = (load_model(f"bindml_{name}_{part}", models_dir) for part in LOGISTIC_PARTS)
+    site = load_network(model_path(SITE_NETWORK, models_dir))
+    return BindmlModels(load_matrices(name, models_dir), predicted, known, site)
 
 
 def load_matrices(name: str, models_dir: Path | str | None = None) -> tuple[SubstitutionModel, ...]:

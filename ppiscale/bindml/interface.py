@@ -30,11 +30,11 @@ def side_evolution(
     contrast = np.nan
     if len(core) and not inside.all():
         contrast = prediction.conservation[core].mean() - prediction.conservation[~inside].mean()
-    log_odds, tl_z = prediction.site_log_odds, prediction.patches.tl_z
+    log_odds, tl_z = prediction.site.log_odds, prediction.patches.tl_z
     return {
         "mean_dl_z": prediction.patches.dl_z[members].mean(),
         "mean_tl_z": tl_z[members].mean(),
-        "mean_p_site": prediction.p_site[members].mean(),
+        "mean_p_site": prediction.site.p_site[members].mean(),
         "site_contrast": np.average(log_odds[members], weights=buried[listed]) - log_odds.mean(),
         "core_conservation": contrast,
         "core_conservation_z": contrast * np.sqrt(len(core)),

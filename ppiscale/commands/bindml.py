@@ -8,13 +8,14 @@ import click
 
 from ppiscale.bindml.parameters import BindmlParameters, Matrices, Trees
 from ppiscale.commands._options import models_option
+from ppiscale.errors import PpiscaleError
 from ppiscale.store.output import printable, to_json, write_csv, write_table
 
 if TYPE_CHECKING:
     from ppiscale.api.sites import ChainReport
 
 DEFAULTS = BindmlParameters()
-SCORES = ("p_site", "dl_z", "dl_transient_z", "tl_z", "conservation", "in_site")
+SCORES = ("p_site", "patch", "dl_z", "dl_transient_z", "tl_z", "conservation", "in_site")
 RESIDUES_SHOWN = 15
 
 
@@ -27,6 +28,7 @@ RESIDUES_SHOWN = 15
 @click.option(
     "--sequences", metavar="FASTA", help="Search this for homologs instead. [default: Swiss-Prot, if fetched]"
 )
+@click.option("--structure-only", is_flag=True, help="Use no alignment, even if Swiss-Prot is fetched.")
 @click.option(
     "--partner", "partners", multiple=True, metavar="ID", help="Also type its interface with this chain."
 )
@@ -47,9 +49,9 @@ RESIDUES_SHOWN = 15
     help="`table2` are the paper's.",
 )
 @click.option("--max-sequences", default=DEFAULTS.max_sequences, help="Thin the alignment to this many.")
-@click.option("--min-sequences", default=DEFAULTS.min_sequences, help="Give no scores with fewer.")
+@click.option("--min-sequences", default=DEFAULTS.min_sequences, help="With fewer, use the structure alone.")
 @click.option(
-    "--site-threshold", default=DEFAULTS.site_threshold, help="The site has dL Z-scores up to this."
+    "--site-threshold", default=DEFAULTS.site_threshold, help="The paper's site has dL Z-scores up to this."
 )
 @models_option
 def command(
@@ -57,6 +59,7 @@ def command(
     chain: str | None,
     msa: str | None,
     sequences: str | None,
+    structure_only: bool,
     partners: tuple[str, ...],
     write: str | None,
     score: str,
@@ -68,60 +71,81 @@ def command(
     """Predict where a chain binds other proteins, and whether permanently or transiently (BindML+)."""
     from ppiscale.api.sites import predict_site
 
-    if msa is None and sequences is None:
+    if structure_only and (msa or sequences):
+        raise click.UsageError("--structure-only excludes --msa and --sequences")
+    if msa is None and sequences is None and not structure_only:
         from ppiscale.mirror.fetch import swissprot_path
 
         sequences = str(swissprot_path()) if swissprot_path().is_file() else None
     report = predict_site(file, chain, msa, sequences, partners, BindmlParameters(**parameters), models_dir)
+    summary = report.summary
+    if not report.residues and not report.interfaces:
+        raise PpiscaleError(f"{file}: chain {summary['chain']} has no scores: {summary['message']}")
     if output_format == "json":
-        click.echo(
-            to_json(report.summary | {"interfaces": report.interfaces, "residues": report.residues}, 1)
-        )
+        lists = {"patches": report.patches, "interfaces": report.interfaces, "residues": report.residues}
+        click.echo(to_json(summary | lists, 1))
     elif output_format == "text":
         _print_site(report, parameters["site_threshold"])
         _print_interfaces(report.interfaces)
-    elif report.residues:
-        write_csv(sys.stdout, list(report.residues[0]), (list(row.values()) for row in report.residues))
     else:
-        click.echo(_why_unscored(report), err=True)
+        if summary["status"] != "ok":
+            click.echo(_heading(summary), err=True)
+        if report.residues:
+            write_csv(sys.stdout, list(report.residues[0]), (list(row.values()) for row in report.residues))
     if write:
         report.write_structure(write, score)
     if plot:
         report.write_plot(plot)
 
 
-def _why_unscored(report: ChainReport) -> str:
-    return printable("Chain {chain} has no scores ({status}): {message}.".format_map(report.summary))
+def _heading(summary: dict[str, Any]) -> str:
+    if summary["basis"] is None:
+        text = "Chain {chain} has no scores: {message}."
+    elif summary["status"] == "ok":
+        text = "Chain {chain}: {n_surface_residues} surface residues, scored with {n_sequences} sequences."
+    else:
+        text = "Chain {chain}: {n_surface_residues} surface residues, scored from the {basis}: {message}."
+    return printable(text.format_map(summary))
 
 
 def _print_site(report: ChainReport, threshold: float) -> None:
-    summary, residues = report.summary, report.residues
-    if not residues:
-        click.echo(_why_unscored(report))
+    click.echo(_heading(report.summary))
+    if not (residues := report.residues):
         return
-    site = [row for row in residues if row["in_site"]]
-    permanent = sum(row["tl_z"] >= 0 for row in site)
+    click.echo("\nLikeliest binding patches")
+    for patch in report.patches:
+        members = [row for row in residues if row["patch"] == patch["patch"]]
+        line = f"  {patch['patch']}. {len(members)} residues, mean p_site {patch['mean_p_site']:.2f}"
+        click.echo(printable(f"{line}: {_ranges(members)}"))
+    click.echo("\nLikeliest residues")
+    best = sorted(residues, key=lambda row: -row["p_site"])[:RESIDUES_SHOWN]
+    shown = ("p_site", "dl_z", "tl_z", "conservation") if report.prediction else ("p_site",)
+    rows = (
+        [
+            f"{row['residue_name']} {_number(row)}",
+            row["patch"] or "",
+            *(round(row[name], 2) for name in shown),
+        ]
+        for row in best
+    )
+    write_table(sys.stdout, ("residue", "patch", *shown), rows)
+    if report.prediction:
+        _print_papers_site([row for row in residues if row["in_site"]], threshold)
+    if not report.interfaces:
+        click.echo("\nPermanent or transient: one chain alone cannot tell. Give --partner if you know one.")
+
+
+def _print_papers_site(site: list[dict[str, Any]], threshold: float) -> None:
     lines = [
-        f"Chain {summary['chain']}: {len(residues)} surface residues, {summary['n_sequences']} sequences.",
-        "",
-        f"Predicted site (dL Z-score <= {threshold:g}), {len(site)} residues: {_ranges(site) or 'none'}",
+        f"The paper's wider site (dL Z <= {threshold:g}), {len(site)} residues: {_ranges(site) or 'none'}"
     ]
     if site:
         lines += [
-            f"  By tL, {permanent} of them look permanent and {len(site) - permanent} transient.",
             f"  Min-patch: {_ranges([row for row in site if row['in_min_patch']])}",
             f"  Max-patch: {_ranges([row for row in site if row['in_max_patch']])}",
-            f"Type: {_type(summary['p_permanent'])}. From one chain alone this call is close to chance; "
-            "give --partner if you know one.",
         ]
-    for line in [*lines, "", "Likeliest residues"]:
+    for line in ["", *lines]:
         click.echo(printable(line))
-    best = sorted(residues, key=lambda row: -row["p_site"])[:RESIDUES_SHOWN]
-    shown = ("p_site", "dl_z", "tl_z", "conservation")
-    rows = (
-        [f"{row['residue_name']} {_number(row)}", *(round(row[name], 2) for name in shown)] for row in best
-    )
-    write_table(sys.stdout, ("residue", *shown), rows)
 
 
 def _print_interfaces(interfaces: list[dict[str, Any]]) -> None:

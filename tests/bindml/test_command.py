@@ -7,7 +7,9 @@ import gemmi
 import pytest
 from bindml.simulation import family_of
 from click.testing import CliRunner
+from threadpoolctl import threadpool_info, threadpool_limits
 
+from ppiscale.api import sites
 from ppiscale.cli import main
 from ppiscale.mirror.fetch import swissprot_path
 from ppiscale.structure.read import read_structure
@@ -35,7 +37,8 @@ def test_prints_the_site_and_the_types(dimer, msa):
         bindml(dimer, "--chain", "A", "--msa", msa, "--partner", "B", "--format", "json").output
     )
     assert f"{report['n_site_residues']} residues: " in text
-    assert f"(p_permanent {report['p_permanent']:.2f})" in text
+    assert text.index(f"1. {len(report['patches'][0]['residues'])} residues") < text.index("paper's wider")
+    assert (report["basis"], text.count("(p_permanent ")) == ("structure and alignment", 1)
     assert f"Å²: permanent (p_permanent {report['interfaces'][0]['p_permanent']:.2f})" in text
     assert len(report["features"]) == 10
 
@@ -70,16 +73,38 @@ def test_searches_the_fetched_database_and_finds_the_real_dimer(dimer, examples,
     assert report["interfaces"][0]["site_contrast"] > 0.5
 
 
-def test_a_shallow_alignment_gives_a_status_and_no_scores(dimer, msa):
-    options = (dimer, "--chain", "A", "--msa", msa, "--min-sequences", 50)
-    report = json.loads(bindml(*options, "--format", "json").output)
-    assert (report["status"], report["p_permanent"], report["residues"]) == ("too_shallow", None, [])
-    assert "has no scores (too_shallow)" in bindml(*options).output
+def test_without_a_deep_alignment_the_structure_alone_scores(dimer, msa, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    shallow, alone = (
+        json.loads(bindml(dimer, "--chain", "A", *options, "--format", "json").output)
+        for options in (("--msa", msa, "--min-sequences", 50), ())
+    )
+    assert (shallow["status"], alone["status"]) == ("too_shallow", "no_alignment")
+    assert (shallow["basis"], shallow["p_permanent"]) == ("structure alone", None)
+    assert shallow["residues"] == alone["residues"]
+    assert all(0 < row["p_site"] < 1 and row["dl_z"] is None for row in alone["residues"])
+    files = ("--write", tmp_path / "out.cif", "--plot", tmp_path / "out.svg")
+    text = bindml(dimer, "--chain", "A", *files).output
+    assert "scored from the structure alone" in text and "one chain alone cannot tell" in text
+    assert "from the structure alone" in (tmp_path / "out.svg").read_text()
+    assert "the chain has no dl_z" in bindml(dimer, "--chain", "A", *files, "--score", "dl_z").output
+
+
+def test_a_prediction_leaves_spare_blas_threads_idle(dimer, monkeypatch):
+    seen = []
+    monkeypatch.setattr(sites, "find_site", lambda *_: seen.extend(threadpool_info()))
+    with threadpool_limits(2, "blas"):
+        sites.predict_site(dimer, "A")
+    assert {pool["num_threads"] for pool in seen if pool["user_api"] == "blas"} == {1}
 
 
 def test_errors_are_one_line_that_names_the_cause(dimer, msa, examples, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     (ragged := tmp_path / "ragged.afa").write_text(msa.read_text()[:-5])
+    model = gemmi.read_structure(str(dimer))
+    gemmi.Selection("/1/A").remove_not_selected(model)
+    del model[0]["A"][3:]
+    model.write_minimal_pdb(str(tiny := tmp_path / "tiny.pdb"))
     cases = {
         "family.afa: an alignment of another protein": (
             examples / "mirror/pdb/ub/pdb1ubi.ent.gz",
@@ -89,7 +114,8 @@ def test_errors_are_one_line_that_names_the_cause(dimer, msa, examples, tmp_path
         "ragged.afa: the alignment is ragged": (dimer, "--chain", "A", "--msa", ragged),
         "choose a chain; its protein chains are: A, B": (dimer, "--msa", msa),
         "no protein chain 'Z'": (dimer, "--chain", "A", "--msa", msa, "--partner", "Z"),
-        "give either --msa FILE or --sequences": (dimer, "--chain", "A"),
+        "give either --msa FILE or --sequences": (dimer, "--chain", "A", "--msa", msa, "--sequences", msa),
+        "tiny.pdb: chain A has no scores: 3 surface residues": (tiny,),
         "not a FASTA file": (dimer, "--chain", "A", "--sequences", dimer),
         "absent.a3m: No such file": (dimer, "--chain", "A", "--msa", tmp_path / "absent.a3m"),
     }

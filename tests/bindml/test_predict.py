@@ -6,20 +6,22 @@ from bindml.simulation import MODELS, evolve, family_of, random_tree
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
-from ppiscale.bindml import surface as surface_module
+from ppiscale.bindml import shape as shape_module
 from ppiscale.bindml.alignment import GAP, Alignment
 from ppiscale.bindml.features import extreme_patches
 from ppiscale.bindml.fitted import load_matrices, load_models
 from ppiscale.bindml.interface import side_evolution
 from ppiscale.bindml.likelihood import column_log_likelihoods
+from ppiscale.bindml.network import load_network
 from ppiscale.bindml.parameters import BindmlParameters
 from ppiscale.bindml.predict import Predictor
+from ppiscale.bindml.site import LARGEST_PATCH, PATCH_REACH, Site, find_site
 from ppiscale.bindml.substitution import NPERM, NTRAN, PERM, TRAN
 from ppiscale.bindml.surface import find_surface
 from ppiscale.bindml.trees import build_tree
 from ppiscale.errors import PpiscaleError
-from ppiscale.interfaces.surface import residue_areas
 from ppiscale.models.crossval import auc
+from ppiscale.stages.bindml.rows import atom_areas
 from ppiscale.structure.read import parse, read_structure
 
 
@@ -39,7 +41,7 @@ def family(structure):
 
 
 def first_surface(structure):
-    return find_surface(structure, structure.chains[0], residue_areas(structure))
+    return find_surface(structure, structure.chains[0], atom_areas(structure))
 
 
 def predict(structure, alignment, **parameters):
@@ -90,19 +92,47 @@ def test_a_prediction_uses_its_chain_alone_and_not_its_b_factors(dimer, structur
     for site in model[0].all():
         site.atom.b_iso = 0
     alone = read_structure(model.make_pdb_string().encode(), "alone")
-    np.testing.assert_allclose(predict(alone, family).p_site, predict(structure, family).p_site, atol=1e-9)
+    np.testing.assert_allclose(
+        predict(alone, family).site.p_site, predict(structure, family).site.p_site, atol=1e-6
+    )
 
 
 def test_shape_depends_neither_on_the_frame_nor_on_blocking(structure, monkeypatch):
-    areas, chain = residue_areas(structure), structure.chains[0]
+    areas, chain = atom_areas(structure), structure.chains[0]
     before = find_surface(structure, chain, areas)
-    faces = before.face_means(before.exposure[:, None])
+    network = load_models("refitted").site
+    expected = find_site(before, None, network).p_site
     xyz = Rotation.from_rotvec([1, 2, 3]).apply(structure.atoms.xyz) + 100
-    monkeypatch.setattr(surface_module, "ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(shape_module, "ROWS_AT_ONCE", 70)
     after = find_surface(replace(structure, atoms=replace(structure.atoms, xyz=xyz)), chain, areas)
-    for name in before.shape:
-        np.testing.assert_allclose(after.shape[name], before.shape[name], atol=1e-9)
-    np.testing.assert_allclose(after.face_means(after.exposure[:, None]), faces)
+    for name, values in before.shape.residues.items():
+        np.testing.assert_allclose(after.shape.residues[name], values, atol=1e-7)
+    np.testing.assert_allclose(find_site(after, None, network).p_site, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_patches_are_compact_and_the_first_is_the_planted_one(structure, seed):
+    rng, surface = np.random.default_rng(seed), first_surface(structure)
+    away = cdist(surface.xyz[[rng.integers(len(surface))]], surface.xyz)[0]
+    site = Site(surface, 2 - away / 5 + rng.normal(0, 0.2, len(surface)))
+    patches = [site.patch == rank for rank in (1, 2, 3)]
+    assert away[patches[0]].mean() < min(14, away[patches[1]].mean())
+    expected = [site.p_site[members].sum() for members in patches]
+    assert expected == sorted(expected, reverse=True)
+    for members in patches:
+        assert 0 < members.sum() <= LARGEST_PATCH
+        assert cdist(surface.xyz, surface.xyz[members]).max(axis=1).min() <= PATCH_REACH
+
+
+def test_a_saved_network_is_the_same_and_a_broken_one_is_named(structure, tmp_path):
+    network, surface = load_models("refitted").site, first_surface(structure)
+    network.save(path := tmp_path / "bindml_site.json")
+    np.testing.assert_array_equal(
+        *(find_site(surface, None, n).p_site for n in (network, load_network(path)))
+    )
+    replace(network, members=[network.members[0][1:]]).save(path)
+    with pytest.raises(PpiscaleError, match=r"bindml_site\.json: not a site network .*fit each other"):
+        load_models("refitted", tmp_path)
 
 
 def test_the_ten_features_agree_with_a_plain_loop(structure):

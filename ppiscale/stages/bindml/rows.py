@@ -11,23 +11,31 @@ from ppiscale.bindml.fitted import BindmlModels
 from ppiscale.bindml.interface import side_evolution
 from ppiscale.bindml.parameters import BindmlParameters
 from ppiscale.bindml.predict import Prediction, Predictor, Unscored
+from ppiscale.bindml.site import Site
 from ppiscale.bindml.surface import find_surface
 from ppiscale.errors import PpiscaleError
-from ppiscale.interfaces.surface import residue_areas
+from ppiscale.interfaces.parameters import GeometryParameters
+from ppiscale.interfaces.surface import prepare
 from ppiscale.models.logistic import LogisticModel
 from ppiscale.store.declare import Columns
 from ppiscale.structure.model import Chain, Structure
 
 
+def atom_areas(structure: Structure) -> np.ndarray:
+    """The accessible area of each atom in Å², with each chain on its own."""
+    bodies, surfaces = prepare(structure, [[chain] for chain in structure.chains], GeometryParameters().reach)
+    return np.bincount(bodies.atom, surfaces.area, len(structure.atoms.b))
+
+
 def predict_chains(
     structure: Structure,
-    alignments: Mapping[str, Alignment],
+    alignments: Mapping[str, Alignment | None],
     models: BindmlModels,
     parameters: BindmlParameters,
     only: Collection[str] | None = None,
 ) -> dict[str, Prediction | Unscored]:
     """By chain id, for the chains whose sequence is a key of `alignments`, or `only` some of them."""
-    areas = residue_areas(structure)
+    areas = atom_areas(structure)
     predictors = {
         sequence: Predictor(alignment, models, parameters) for sequence, alignment in alignments.items()
     }
@@ -50,7 +58,7 @@ def chain_summary(result: Prediction | Unscored) -> dict[str, Any]:
     }
 
 
-def residue_rows(structure: Structure, predictions: Mapping[str, Prediction]) -> Columns:
+def residue_rows(structure: Structure, predictions: Mapping[str, Prediction | Site]) -> Columns:
     if not predictions:
         return {}
     scores = [prediction.residue_columns() for prediction in predictions.values()]

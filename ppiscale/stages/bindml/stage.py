@@ -15,7 +15,7 @@ from ppiscale.stages.bindml.msas import update_given_alignments
 from ppiscale.stages.bindml.tables import BINDML_CHAINS, BINDML_TABLES, INTERFACE_EVOLUTION
 from ppiscale.store.declare import Columns
 
-BINDML_VERSION = 1
+BINDML_VERSION = 2
 ENTRIES_AT_ONCE = 2000  # whose alignments the driver holds; each such window is one scan of the alignments
 SECONDS_PER_SEQUENCE = {"chain": 0.04, "patch": 2.0}
 TURN_ON = (

@@ -52,7 +52,7 @@ BINDML_CHAINS = Table(
         ),
         Column("n_sequences", INT, "Distinct sequences in its alignment."),
         Column("n_surface_residues", INT, "Residues that are over 10% accessible in the chain alone."),
-        Column("n_site_residues", INT, "Residues in the predicted site."),
+        Column("n_site_residues", INT, "Residues in the paper's predicted site."),
         Column(
             "p_permanent",
             DOUBLE,
@@ -81,6 +81,7 @@ BINDML_RESIDUES = Table(
         Column("tl", FLOAT, "tL: the patch's log-likelihood under PERM, less that under TRAN."),
         Column("tl_z", FLOAT, "tL as a Z-score over the chain's surface; higher is more permanent."),
         Column("p_site", FLOAT, "Probability that the residue binds a protein."),
+        Column("patch", INT, "The rank of its compact patch of high `p_site`, 1 to 3; NULL outside those."),
         Column("in_site", BOOL, "In the paper's predicted site: `dl_z` is at or below the site threshold."),
         Column("in_min_patch", BOOL, "In the patch of that site with the lowest mean `tl_z`."),
         Column("in_max_patch", BOOL, "In the patch of that site with the highest mean `tl_z`."),
@@ -144,6 +145,11 @@ PERMANENCE_FEATURES = View(
         Column("aromatic_share", DOUBLE, "Share of the area that belongs to Phe, Trp and Tyr."),
         Column("charged_share", DOUBLE, "Share of the area that belongs to Arg, Asp, Glu and Lys."),
         Column("glycine_share", DOUBLE, "Share of the area that belongs to Gly."),
+        Column("root_fully_buried_atoms", DOUBLE, "Square root of the atoms that lose all their surface."),
+        *(
+            Column(name, DOUBLE, "From `interfaces`.")
+            for name in ("shape_complementarity", "flatness", "arm_share", "extension")
+        ),
         Column("mean_tl_z", DOUBLE, "From `interface_evolution`; NULL without an alignment."),
     ),
     SQL,

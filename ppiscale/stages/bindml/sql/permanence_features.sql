@@ -11,6 +11,11 @@ SELECT
     ${AROMATIC_SHARE} AS aromatic_share,
     ${CHARGED_SHARE} AS charged_share,
     ${GLYCINE_SHARE} AS glycine_share,
+    sqrt(n_fully_buried_atoms) AS root_fully_buried_atoms,
+    shape_complementarity,
+    flatness,
+    arm_share,
+    extension,
     mean_tl_z
 FROM interfaces
 LEFT JOIN interface_evolution USING (entry_id, interface_id)
