@@ -6,14 +6,15 @@ FROM python:3.14-slim
 RUN apt-get update && apt-get install --yes --no-install-recommends mmseqs2 rsync && rm -rf /var/lib/apt/lists/*
 
 WORKDIR /opt/ppiscale
-COPY pyproject.toml README.md LICENSE ./
+COPY pyproject.toml hatch_build.py README.md LICENSE ./
 COPY ppiscale ppiscale
 COPY jobs jobs
-# The versions are bounded in pyproject.toml.
+# Without npm the build leaves out Mol*, which only the dashboard needs. The versions are bounded in pyproject.toml.
 # hadolint ignore=DL3013
 RUN pip install --no-cache-dir ".[s3]" \
     && useradd --uid 1000 --create-home ppiscale \
-    && install -d -o ppiscale /var/lib/ppiscale
+    && install -d -o ppiscale /var/lib/ppiscale \
+    && install -d -o ppiscale -m 700 /etc/ppiscale
 
 USER 1000
 WORKDIR /var/lib/ppiscale

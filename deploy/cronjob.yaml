@@ -7,7 +7,7 @@ spec:
   accessModes: [ReadWriteOnce]
   resources:
     requests:
-      storage: 200Gi
+      storage: 300Gi  # the switch to the entry-level archive holds the coordinates twice
 ---
 apiVersion: batch/v1
 kind: CronJob
@@ -19,14 +19,20 @@ spec:
   concurrencyPolicy: Forbid
   jobTemplate:
     spec:
-      backoffLimit: 2  # a retry resumes where the last attempt stopped
+      # A retry resumes where the last attempt stopped. The pauses double from 10 s, and must add up to more
+      # than the 300 s for which a killed pod's lease locks a store on S3.
+      backoffLimit: 6
       template:
+        metadata:
+          labels: {app: ppiscale}
         spec:
           restartPolicy: Never
+          automountServiceAccountToken: false
           securityContext:
             runAsNonRoot: true
             fsGroup: 1000
             fsGroupChangePolicy: OnRootMismatch
+            seccompProfile: {type: RuntimeDefault}
           containers:
             - name: nightly
               image: ppiscale
@@ -41,9 +47,19 @@ spec:
                 limits: {memory: 24Gi}
               securityContext:
                 allowPrivilegeEscalation: false
+                capabilities: {drop: [ALL]}
               volumeMounts:
                 - {name: data, mountPath: /var/lib/ppiscale}
           volumes:
             - name: data
               persistentVolumeClaim:
                 claimName: ppiscale
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: ppiscale
+spec:  # nothing outside the pod needs to reach it
+  podSelector:
+    matchLabels: {app: ppiscale}
+  policyTypes: [Ingress]

@@ -17,13 +17,8 @@ host=${PPISCALE_SCHEDULER_HOST:-$(hostname)}
 private=$(mktemp -d "$PWD/.ppiscale-cluster.XXXXXX")
 trap 'jobs -p | xargs -r kill; wait; rm -rf "$private"' EXIT
 
-openssl req -x509 -newkey rsa:2048 -nodes -days 30 -subj /CN=ppiscale \
-    -keyout "$private/key.pem" -out "$private/cert.pem" 2>/dev/null
-export DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION=True DASK_DISTRIBUTED__COMM__TLS__CA_FILE=$private/cert.pem
-for role in SCHEDULER WORKER CLIENT; do
-    export "DASK_DISTRIBUTED__COMM__TLS__${role}__CERT=$private/cert.pem"
-    export "DASK_DISTRIBUTED__COMM__TLS__${role}__KEY=$private/key.pem"
-done
+ppiscale cluster-key "$private/cluster.yaml" >/dev/null
+export DASK_CONFIG=$private/cluster.yaml
 
 common=(--protocol tls --scheduler-file "$private/scheduler.json" --no-dashboard --dashboard-address 127.0.0.1:0)
 dask scheduler "${common[@]}" --host "$host" --port 0 &

@@ -10,9 +10,11 @@ import re
 import shutil
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from ppiscale.catalogue.connection import open_store
@@ -88,6 +90,20 @@ def wait_until(condition, seconds=120):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
+
+
+def assert_lets_no_stranger_in(port):
+    """Dask greets whoever connects. A client without the cluster's key must get no greeting."""
+    no_key = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    no_key.check_hostname, no_key.verify_mode = False, ssl.CERT_NONE
+    with socket.create_connection(("127.0.0.1", port), timeout=30) as plain, suppress(ConnectionError):
+        plain.sendall(b"Hello, is anybody there?\r\n\r\n")
+        assert b"pickle" not in plain.recv(4096)
+    with (
+        socket.create_connection(("127.0.0.1", port), timeout=30) as plain,
+        suppress(ssl.SSLError, ConnectionError),
+    ):
+        assert no_key.wrap_socket(plain).recv(4096) == b""
 
 
 class DaskCluster:

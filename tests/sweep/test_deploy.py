@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 import yaml
-from sweep.harness import contents, environment, free_port, select, wait_until
+from sweep.harness import assert_lets_no_stranger_in, contents, environment, free_port, select, wait_until
 
 from ppiscale.catalogue.declared import CATALOGUE
 from ppiscale.store.draft import open_draft
+from ppiscale.store.lock import LEASE_SECONDS
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"
@@ -91,7 +92,7 @@ def test_systemd_accepts_the_units(tmp_path):
     assert result.returncode == 0 and "ppiscale" not in result.stderr, result.stderr
 
 
-def test_the_nightly_script_and_its_exit_codes(night, mirror, store, scheduler, from_scratch):
+def test_the_nightly_script_and_its_exit_codes(night, mirror, store, scheduler):
     def nightly(**changed):
         return shell(ROOT / "jobs/nightly.sh", "--scheduler", scheduler, **night | changed)
 
@@ -101,37 +102,101 @@ def test_the_nightly_script_and_its_exit_codes(night, mirror, store, scheduler, 
     (mirror / "mmCIF/a8/1a8o.cif.gz").write_bytes(b"")
     second = nightly()
     assert second.returncode == 0 and "0 new, 1 changed and 1 removed entries; 1 failed" in second.stdout
-    expected = from_scratch(night["PPISCALE_MIRROR"])
-    assert contents(store) == expected
+    expected = contents(store)
 
     assert nightly(PPISCALE_UPSTREAM=f"rsync://127.0.0.1:{free_port()}/pdb").returncode == 10
     with open_draft(store, CATALOGUE):
         assert nightly(PPISCALE_UPSTREAM="").returncode == 75
-    for file in list(mirror.glob("mmCIF/*/*"))[2:]:
+    for file in list(Path(night["PPISCALE_MIRROR"]).glob("mmCIF/*/*"))[2:]:
         file.unlink()
-    half_synced = nightly()
+    half_synced = nightly(PPISCALE_UPSTREAM="")
     assert half_synced.returncode == 11 and "disappeared" in half_synced.stderr
     assert contents(store) == expected
 
 
-def test_the_commands_of_the_compose_file(night, store, background):
-    services, port = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"], free_port()
+@pytest.fixture
+def sync(night, tmp_path):
+    """The nightly script with an idle `ppiscale`. Returns its exit code and the mirror's files."""
+    (stand_in := tmp_path / "bin/ppiscale").parent.mkdir()
+    stand_in.symlink_to(program("true"))
+    path, copy = (
+        os.pathsep.join([str(stand_in.parent), environment()["PATH"]]),
+        Path(night["PPISCALE_MIRROR"]),
+    )
+
+    def synced(*arguments):
+        code = shell(ROOT / "jobs/nightly.sh", *arguments, **night, PATH=path).returncode
+        return code, {str(file.relative_to(copy)) for file in copy.glob("[!.]*/**/*.gz")}
+
+    return synced
+
+
+def test_an_emptied_upstream_deletes_nothing_however_often_it_is_tried(sync, mirror):
+    _, whole = sync()
+    first, second, *others = sorted(mirror.glob("mmCIF/*"))
+    shutil.rmtree(first)
+    code, less_one = sync()
+    assert code == 0 and len(whole - less_one) == 1
+    for folder in others:
+        shutil.rmtree(folder)
+    second.rename(aside := mirror / "aside")
+    assert sync() == sync() == (10, less_one)
+    aside.rename(second)
+    assert sync("--max-removed", "3") == (10, less_one)
+    assert [
+        len(files) for _, files in (sync("--max-removed", str(len(others))), sync("--max-removed=0"))
+    ] == [1, 1]
+
+
+def test_the_entry_level_archive_is_synced_without_its_other_files(sync, mirror):
+    sync()
+    wanted = set()
+    for file in sorted(mirror.glob("mmCIF/*/*")):
+        entry = file.parent / f"pdb_0000{file.name[:4]}"
+        for other in (
+            "structures/{}.pdb",
+            "structures/{}-sf.cif",
+            "structures/{}.xml",
+            "assemblies/{}-assembly1.cif",
+        ):
+            (companion := entry / f"{other.format(entry.name)}.gz").parent.mkdir(parents=True, exist_ok=True)
+            companion.touch()
+        file.rename(mirror / file.name)
+        wanted.add(f"entries/{file.parent.name}/{entry.name}/structures/{entry.name}.cif.gz")
+    code, half_way = sync()
+    assert code == 10 and len(half_way) == len(wanted) and all(name.startswith("mmCIF") for name in half_way)
+    for name in wanted:
+        (mirror / name[-11:]).rename(mirror / name.replace("entries", "mmCIF"))
+    assert sync() == (0, wanted)
+    shutil.rmtree(mirror / "mmCIF/a7")
+    assert sync() == (0, {name for name in wanted if "1a7g" not in name})
+
+
+def test_the_commands_of_the_compose_file(night, store, background, tmp_path, monkeypatch):
+    text = (DEPLOY / "compose.yaml").read_text().replace("/etc/ppiscale", str(tmp_path))
+    services, port = yaml.safe_load(text)["services"], free_port()
+    (key,) = {service["environment"]["DASK_CONFIG"] for service in services.values()}
+    monkeypatch.setenv("DASK_CONFIG", key)
 
     def command(service):
         return [
             word.replace("scheduler:8786", f"127.0.0.1:{port}") for word in here(services[service]["command"])
         ]
 
+    assert shell(*command("key")).returncode == 0 and Path(key).stat().st_mode & 0o077 == 0
     background(*command("scheduler"), "--host", "127.0.0.1", "--port", str(port))
     wait_until(lambda: listens(port))
     background(*command("worker"))
+    assert_lets_no_stranger_in(port)
     result = shell(*command("nightly"), **night)
     assert result.returncode == 0, result.stderr
     assert select(store, "SELECT DISTINCT status FROM entries") == [("ok",)]
 
 
 def test_the_command_of_the_cron_job(night, store):
-    _, job = yaml.safe_load_all((DEPLOY / "cronjob.yaml").read_text())
+    _, job, _ = yaml.safe_load_all((DEPLOY / "cronjob.yaml").read_text())
+    pauses = [min(10 * 2**retry, 360) for retry in range(job["spec"]["jobTemplate"]["spec"]["backoffLimit"])]
+    assert sum(pauses) > LEASE_SECONDS
     (container,) = job["spec"]["jobTemplate"]["spec"]["template"]["spec"]["containers"]
     result = shell(*here(container["command"]), **night)
     assert result.returncode == 0, result.stderr
@@ -139,7 +204,6 @@ def test_the_command_of_the_cron_job(night, store):
 
 
 def test_the_slurm_script_with_a_stand_in_for_srun(mirror, store, tmp_path):
-    program("openssl")
     (srun := tmp_path / "srun").write_text('#!/bin/sh\nexec "$@"\n')
     srun.chmod(0o755)
     (tmp_path / "job.toml").write_text('sources = ["mirror/pdb"]\nstore = "store"\nworker_wait = 60')

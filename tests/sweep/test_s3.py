@@ -7,9 +7,11 @@ import threading
 import time
 
 import pytest
+from click.testing import CliRunner
 from sweep.harness import DaskCluster, assert_one_line_error, contents, environment, ppiscale, select
 
 from ppiscale.catalogue.declared import CATALOGUE
+from ppiscale.cli import main
 from ppiscale.errors import PpiscaleError
 from ppiscale.store.draft import open_draft
 from ppiscale.store.location import Location
@@ -19,6 +21,14 @@ moto_server = pytest.importorskip("moto.server", reason="needs moto's S3 server"
 pytest.importorskip("s3fs")
 
 
+STATUSES = {
+    "AccessDenied": "403 Forbidden",
+    "ConditionalRequestConflict": "409 Conflict",
+    "PreconditionFailed": "412 Precondition Failed",
+    "SlowDown": "503 Slow Down",
+}
+
+
 class Server:
     """Answers with the error code that `fault(method, path)` gives, if any."""
 
@@ -26,15 +36,16 @@ class Server:
         self.app = moto_server.create_backend_app("s3")
         self.fault = lambda method, path: None
         self.n_faults = 0
+        self.ignores_conditions = False
 
     def __call__(self, request, respond):
+        if self.ignores_conditions:
+            request.pop("HTTP_IF_NONE_MATCH", None)
         if not (code := self.fault(request["REQUEST_METHOD"], request["PATH_INFO"])):
             return self.app(request, respond)
         self.n_faults += 1
         request["wsgi.input"].read(int(request.get("CONTENT_LENGTH") or 0))
-        respond(
-            "403 Forbidden" if code == "AccessDenied" else "503 Slow Down", [("Content-Type", "text/xml")]
-        )
+        respond(STATUSES[code], [("Content-Type", "text/xml")])
         return [f"<Error><Code>{code}</Code><Message>{code}</Message></Error>".encode()]
 
 
@@ -120,6 +131,26 @@ def test_a_lease_refuses_a_live_writer_and_outlives_no_dead_one(s3):
     assert killed.returncode < 0
     with open_draft(store, CATALOGUE) as draft:
         assert draft.manifest.snapshot == 1
+
+
+@pytest.mark.parametrize("code", ["ConditionalRequestConflict", "PreconditionFailed"])
+def test_a_lost_race_for_the_lease_exits_75(s3, mirror, monkeypatch, code):
+    monkeypatch.setattr(s3, "fault", lambda method, path: method == "PUT" and "/leases/" in path and code)
+    result = CliRunner().invoke(main, ["run", str(mirror), "--store", "s3://bucket/raced"])
+    assert result.exit_code == 75 and "another writer" in result.output
+
+
+def test_a_server_without_conditional_writes_is_refused(s3, monkeypatch):
+    monkeypatch.setattr(s3, "ignores_conditions", True)
+    with pytest.raises(PpiscaleError, match="ignores conditional"), open_draft("s3://bucket/lax", CATALOGUE):
+        pass
+    assert not s3.fs.find("bucket/lax")
+
+
+def test_a_prefix_with_other_files_is_refused(s3):
+    s3.fs.pipe_file("bucket/mine/notes.txt", b"mine")
+    with pytest.raises(PpiscaleError, match=r"holds notes\.txt"), open_draft("s3://bucket/mine", CATALOGUE):
+        pass
 
 
 def test_a_missing_bucket_is_a_one_line_error(s3, mirror):
