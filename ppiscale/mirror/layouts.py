@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from ppiscale.errors import as_text
@@ -40,6 +41,7 @@ class ArchiveName(NamedTuple):
     preference: tuple[int, int, int, bool]  # format, major and minor version, enriched; the highest wins
 
 
+@lru_cache(64)  # choosing among an entry's files asks about each several times
 def archive_name(name: str) -> ArchiveName | None:
     """The entry behind `1abc.cif.gz`, `pdb1abc.ent`, `pdb_00001abc_xyz_v2-1.cif.gz` and the like."""
     file = STRUCTURE_NAME.fullmatch(name.lower())
@@ -108,6 +110,7 @@ def in_archive_tree(path: str) -> bool:
     return is_flat_tree or (folder == entry_id[-3:-1] and not name.startswith(f"{entry_id[-4:]}.pdb"))
 
 
+@lru_cache(64)
 def mirror_of(path: str) -> str | None:
     """The folder that holds the trees of the file's mirror."""
     return TREE.sub("", folder_of(path), count=1) if in_archive_folder(path) else None

@@ -42,6 +42,11 @@ def is_gone(path: str) -> bool:
     return False
 
 
+def has_neighbours(path: str) -> bool:
+    """Whether a missing file's folder holds others, and so is mounted."""
+    return not is_url(path) and any(Path(path).parent.glob("*"))
+
+
 class Source:
     def __init__(self, text: str) -> None:
         if not text.strip():

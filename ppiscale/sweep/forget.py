@@ -20,8 +20,9 @@ def forget(*targets: str | Path, store: str | Path, **options: Any) -> Summary:
     matching(open_snapshot(store), names)  # a mistyped store or target changes nothing
     first = STAGES[0]._replace(run=lambda run, _: drop_entries(run, matching(run.draft.published, names)))
     asked = gather_options(sources=names, store=str(store), **options)
+    job = validate(asked | {"sequences": ""})  # forgetting starts no search in the default database
     # A journal of its own, or a later `forget` would finish what this one was interrupted at.
-    return run_stages(asked, validate(asked), [first, *STAGES[1:]], [], job_id=("forget", names))
+    return run_stages(asked, job, [first, *STAGES[1:]], [], job_id=("forget", names))
 
 
 def matching(snapshot: Snapshot, targets: Sequence[str]) -> dict[str, str]:

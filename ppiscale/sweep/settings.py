@@ -42,7 +42,7 @@ def apply_settings(
         f"`--reset {name}` forgets that path."
         for name in absent
     ]
-    job = validate(asked | settings | dict.fromkeys(absent, ""))
+    job = validate({"sequences": ""} | asked | settings | dict.fromkeys(absent, ""))
     with draft.models_folder() as folder:
         load_thresholds(job.thresholds, folder)
     manifest.keep_hours, manifest.thresholds = job.keep_hours, dict(job.thresholds)

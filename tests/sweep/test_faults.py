@@ -11,6 +11,7 @@ import psutil
 import pytest
 from sweep.harness import (
     DaskCluster,
+    assert_lets_no_stranger_in,
     assert_one_line_error,
     contents,
     finish,
@@ -25,6 +26,7 @@ from ppiscale.engine import batch
 from ppiscale.errors import PpiscaleError
 from ppiscale.stages.geometry import stage as geometry_stage
 from ppiscale.store.journal import pending_receipts
+from ppiscale.sweep.repair import repair
 from ppiscale.sweep.run import run
 
 RUN_KILLS = [
@@ -154,6 +156,22 @@ def test_a_bad_entry_takes_no_other_with_it(sweep, scheduler, mirror, store, tmp
     assert sweep(mirror, config=job, retry_failed=True).run["n_changed"] == 5
 
 
+def test_every_stage_recovers_from_lost_parts(sweep, mirror, store):
+    sweep(mirror)
+    whole, snapshot = contents(store), open_snapshot(store)
+    lost = {
+        name: snapshot.layers(name)[0].parts[0]
+        for name in ("interfaces", "family_entries", "assembly_scores")
+    }
+    for part in lost.values():
+        (store / part.path).unlink()
+    assert len(repair(store).damage) == len(lost)
+    first, last = lost["interfaces"].first, lost["interfaces"].last
+    assert sweep(mirror).run["n_changed"] == sum(first <= row[0] <= last for row in whole["entries"])
+    assert contents(store) == whole
+    assert select(store, "SELECT DISTINCT number FROM flag_changes JOIN runs USING (run_id)") == [(1,)]
+
+
 def test_workers_with_another_version_are_refused(sweep, mirror, monkeypatch):
     monkeypatch.setattr(batch, "VERSION", "0.0.1")
     with pytest.raises(PpiscaleError, match=r"and the driver 0\.0\.1"):
@@ -208,7 +226,7 @@ def test_a_full_disk(sweep, mirror, small_disk, from_scratch):
     assert contents(store) == from_scratch(mirror)
 
 
-def test_a_local_cluster_listens_on_loopback_and_outlives_a_killed_process(
+def test_a_local_cluster_lets_no_stranger_in_and_outlives_a_killed_process(
     mirror, store, tmp_path, from_scratch
 ):
     expected = from_scratch(mirror)
@@ -216,7 +234,10 @@ def test_a_local_cluster_listens_on_loopback_and_outlives_a_killed_process(
     running = start("run", mirror, "--store", store, "--workers", 2)
     sandbox = psutil.Process(int(wait_until(gate.read_text)))
     family = [driver := psutil.Process(running.pid), *driver.children(recursive=True)]
-    listening = {c.laddr.ip for process in family for c in process.net_connections() if c.status == "LISTEN"}
+    ports = {c.laddr for process in family for c in process.net_connections() if c.status == "LISTEN"}
+    listening = {address.ip for address in ports}
+    for address in ports:
+        assert_lets_no_stranger_in(address.port)
     sandbox.kill()
     gate.unlink()
     result = finish(running)

@@ -43,6 +43,13 @@ def test_an_unmounted_mirror_keeps_its_entry(night, store, tmp_path):
     assert held(store)[ID] == (tmp_path / "mirror" / DIVIDED, 5)
 
 
+def test_the_mirror_takes_over_from_a_download_that_was_deleted(night, store, tmp_path):
+    night(download := put(tmp_path / "1abc.pdb", 5))
+    download.unlink()
+    night(official := put(tmp_path / "mirror" / DIVIDED, 6))
+    assert held(store) == {ID: (official, 6)}
+
+
 @pytest.mark.parametrize(("newer", "older"), [(DIVIDED, ENTRY_LEVEL), (ENTRY_LEVEL, DIVIDED)])
 def test_the_newest_revision_in_a_mirror_wins_even_once_it_is_damaged(night, store, tmp_path, newer, older):
     newer, older = put(tmp_path / "m" / newer, 6, revision=9), put(tmp_path / "m" / older, 5, revision=3)

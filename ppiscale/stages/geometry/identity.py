@@ -15,7 +15,7 @@ from ppiscale.mirror import layouts
 from ppiscale.mirror.contents import Contents
 from ppiscale.mirror.editions import contenders, newest
 from ppiscale.mirror.listing import Listing
-from ppiscale.mirror.sources import File, is_gone, real_path
+from ppiscale.mirror.sources import File, has_neighbours, is_gone, real_path
 
 CLOSEST = 4  # among files of equal content, how many of their paths' last names are compared
 REQUESTS_AT_ONCE = 16
@@ -198,7 +198,7 @@ class Identities:
             file.path
         )
         if not is_one_mirror and not (layouts.in_archive_tree(held) and layouts.in_archive_tree(file.path)):
-            return "apart"
+            return "takes over" if self._replaces_loose_copy(key, file) else "apart"
         found = self._contents.get(file.path, Contents("", "", ""))
         ours, theirs = (
             (found.revised, layouts.preference(file.path)),
@@ -211,6 +211,17 @@ class Identities:
         if self._is_same(key, file) or ours < theirs:
             return "copy"
         return "takes over" if is_one_mirror else "apart"
+
+    def _replaces_loose_copy(self, key: str, file: File) -> bool:
+        """Whether the entry came from a copy outside any mirror, and nothing suggests that it will return."""
+        held, measured, found = self.sources[key], self._measured[key], self._contents.get(file.path)
+        if key not in self._gone or layouts.in_archive_tree(held) or not found or not measured.revised:
+            return False
+        # Version 0.1 recorded no checksum, so the revision is all that can show a move.
+        if measured.checksum is None and found.revised == measured.revised:
+            return True
+        is_as_late = layouts.in_archive_tree(file.path) and found.revised >= measured.revised
+        return is_as_late and has_neighbours(held)
 
     def _free_id(self, path: str) -> str:
         """A moved entry keeps the id of its first path, where a new file may turn up."""
