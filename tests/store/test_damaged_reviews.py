@@ -28,7 +28,7 @@ def location(tmp_path):
 
 
 def test_damaged_reviews_are_named_and_hide_no_other(location):
-    good = location.read(write_review(location, "pdb_00003jqh", "1", "hash", "accepted"))
+    good = location.read(write_review(location, "pdb_00003jqh", ["1"], "hash", "accepted"))
     for name, damage in DAMAGE.items():
         location.write(f"reviews/{name}.json", damage(good))
     with open_store(location.url) as connection:

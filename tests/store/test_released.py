@@ -62,7 +62,7 @@ def test_the_first_run_after_an_upgrade_loses_nothing(store, tmp_path):
         draft.replace(ENTRIES, rows["entry_id"].to_pylist(), rows)
         draft.publish()
         for row in draft.query(ANNOTATIONS_SQL.format(where="true")).to_pylist():
-            write_review(draft.location, assembly_id="1", decision="dismissed", **row)
+            write_review(draft.location, assembly_ids=["1"], decision="dismissed", **row)
     kept = "FROM {} WHERE entry_id IN ('pdb_00003jqh', 'pdb_00004zhl') ORDER BY ALL"
     queries = [kept.format(name) for name in ("interfaces", "assemblies", "chains")]
     queries += [f"SELECT entry_id FROM ({kept.format(name)})" for name in ("flags", "bindml_residues")]

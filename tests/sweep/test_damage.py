@@ -132,7 +132,7 @@ def test_a_file_system_without_atomic_writes_is_refused(tmp_path, url):
 
 
 def test_a_damaged_review_is_named_and_set_aside(mine, store):
-    good = write_review(Location(store), "m0", "1", "hash", "accepted")
+    good = write_review(Location(store), "m0", ["1"], "hash", "accepted")
     (store / "reviews/empty.json").touch()
     status = json.loads(command("status", "--store", store, "--format", "json").output)
     assert list(status["damaged_reviews"]) == ["reviews/empty.json"]
