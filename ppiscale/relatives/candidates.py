@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppiscale.jit import inline, jit
+from ppiscale.jit import in_place, inline
 from ppiscale.relatives.blosum import BLOSUM62
 from ppiscale.relatives.packed import MARGIN, Packed, last_at_most, scrambled, without_tags
 from ppiscale.structure.model import AMINO_ACIDS, UNKNOWN_RESIDUE
@@ -20,9 +20,11 @@ SPAN, N_SHAPES = 12, 3
 BUCKET, MAX_BUCKETS, MAX_SEEDS = 16, 2**21, 40_000_000
 # A seed hit passes three ever costlier tests: equal groups among the 8 residues before it, BLOSUM62 over
 # a window, and BLOSUM62 over the best stretch without gaps.
-MIN_EQUAL_GROUPS, MIN_WINDOW_SCORE = 2, 24
+MIN_WINDOW_SCORE = 24
+# For every few strong hits on a part, the next must have one more equal group. Only the best are kept anyway.
+STRONG_SCORE, STRONG_HITS, MAX_EQUAL_GROUPS = 100, 3, 8
 # A sequence keeps its best few, and more only for other parts of it, such as a fusion partner.
-BEST_FEW, MAX_CANDIDATES, OTHER_PART_MARGIN = 4, 12, 15
+BEST_FEW, MAX_CANDIDATES, OTHER_PART_MARGIN = 3, 12, 15
 # A near copy of a longer sequence keeps that one alone and files nothing, so mutants crowd out no homolog.
 COPY_SCORE, COPY_LENGTH = 0.9, 0.8  # shares of its score against itself, and of the longer one's length
 PART = 50  # residues of an outsider that get their own best few
@@ -33,14 +35,15 @@ class Level(NamedTuple):
 
     max_residues: float
     shapes: tuple[str, ...]
+    min_equal_groups: int
     min_score: int
 
 
 LEVELS = (
-    Level(3e5, ("11011", "110101", "1010011"), 44),
-    Level(2.5e6, ("111011", "11010011", "101110001"), 50),
-    Level(1e7, ("11101011", "1101001101", "11001000111"), 55),
-    Level(np.inf, ("111010111", "11011001011", "110100110011"), 60),
+    Level(3e5, ("11011", "110101", "1010011"), 2, 44),
+    Level(2.5e6, ("111011", "11010011", "101110001"), 3, 50),
+    Level(1e7, ("11101011", "1101001101", "11001000111"), 4, 58),
+    Level(np.inf, ("111010111", "11011001011", "110100110011"), 4, 62),
 )
 
 
@@ -66,16 +69,18 @@ def _hits(packed: Packed, n_filed: int) -> np.ndarray:
     # Powers of two, so that a night's new sequences seldom change what the others find.
     one_in = 1 << (N_SHAPES * residues // MAX_SEEDS).bit_length()
     n_buckets = min(max(1 << (filed // one_in // 2).bit_length(), 2**14), MAX_BUCKETS)
-    table = np.zeros((n_buckets, BUCKET), np.int64)
+    memory = np.zeros((n_buckets + 1) * BUCKET, np.int64)
+    first = -memory.ctypes.data // 8 % BUCKET  # so that a bucket is whole cache lines
+    table = memory[first : first + n_buckets * BUCKET].reshape(n_buckets, BUCKET)
     longest, n = int(packed.lengths.max(initial=0)), len(packed.lengths)
     seeds = np.empty((N_SHAPES * longest + 1, 3), np.int64)
     stretches, met = np.zeros((n, 4), np.int64), np.empty(n, np.int64)
     hits = np.empty((n * MAX_CANDIDATES, 4), np.int64)
     arrays = packed.codes, packed.starts, packed.lengths, masks, table, seeds, stretches, met, hits
-    return hits[: _search(*arrays, np.zeros((1024, 2), np.int64), n_filed, one_in, level.min_score, BLOSUM62)]
+    return hits[: _search(*arrays, np.zeros((1024, 2), np.int64), n_filed, one_in, *level[2:], BLOSUM62)]
 
 
-@jit
+@in_place
 def _search(
     codes: np.ndarray,
     starts: np.ndarray,
@@ -89,29 +94,33 @@ def _search(
     scored: np.ndarray,
     n_filed: int,
     one_in: int,
+    min_equal_groups: int,
     min_score: int,
     matrix: np.ndarray,
 ) -> int:
     """Fills `hits` with (sequence, earlier one, score, middle of the stretch in that), and counts them.
 
     `stretches[other]` is the best (score, first, stop, shift) with that sequence, and `scored` remembers
-    recent diagonals. The caller allocates everything, which keeps the compile time short.
+    recent diagonals.
     """
     n_hits = 0
     for number in range(len(starts)):
         start, stop = starts[number], starts[number] + lengths[number]
         n_seeds, n_met = _list_seeds(codes, start, stop, masks, one_in, table, seeds), 0
+        n_strong = strong_until = 0
         for seed in range(n_seeds):
             if not seeds[seed, 2]:
                 continue
             bucket, own = seeds[seed, 0], seeds[seed, 1]
-            for slot in range(BUCKET):
-                theirs = table[bucket, slot]
-                if theirs == 0:
-                    break
-                if _equal_groups(own, theirs) < MIN_EQUAL_GROUPS:
+            at = own >> 32
+            n_strong *= at <= strong_until
+            needed, passing = min(min_equal_groups + n_strong // STRONG_HITS, MAX_EQUAL_GROUPS), 0
+            for slot in range(BUCKET):  # no branch, so this vectorises; most seeds end here
+                passing |= (_equal_groups(own, table[np.uint64(bucket), slot]) >= needed) << slot
+            for slot in range(BUCKET if passing else 0):
+                if not passing >> slot & 1 or table[bucket, slot] == 0:
                     continue
-                at, shift = own >> 32, (theirs >> 32) - (own >> 32)
+                shift = (table[bucket, slot] >> 32) - at
                 if scored[shift & 1023, 0] == shift and scored[shift & 1023, 1] == number:
                     continue
                 if _window(codes, at - MARGIN + 6, shift, matrix) < MIN_WINDOW_SCORE:
@@ -120,6 +129,8 @@ def _search(
                 other = last_at_most(starts, at + shift)
                 low, high = starts[other] - shift, starts[other] + lengths[other] - shift
                 score, first, last = _best_stretch(codes, max(start, low), min(stop, high), shift, matrix)
+                if score >= STRONG_SCORE:
+                    n_strong, strong_until = n_strong + 1, max(strong_until, last)
                 if score >= min_score and score > stretches[other, 0]:
                     if stretches[other, 0] == 0:
                         met[n_met], n_met = other, n_met + 1
@@ -137,9 +148,10 @@ def _search(
             stretches[other, 0] = 0
         if number < n_filed and not is_copy:
             for seed in range(n_seeds):
-                bucket, moved = seeds[seed, 0], seeds[seed, 1]
-                for slot in range(BUCKET):
-                    table[bucket, slot], moved = moved, table[bucket, slot]
+                bucket = np.uint64(seeds[seed, 0])
+                for slot in range(1, BUCKET):
+                    table[bucket, BUCKET - slot] = table[bucket, BUCKET - slot - 1]
+                table[bucket, 0] = seeds[seed, 1]
     return n_hits
 
 
@@ -176,7 +188,9 @@ def _equal_groups(one: int, two: int) -> int:
     unequal = one ^ two
     unequal |= unequal >> 1
     unequal = (unequal | unequal >> 2) & 0x11111111
-    return 8 - (unequal * 0x11111111 >> 28 & 15)  # the product sums the eight bits
+    unequal += unequal >> 16
+    unequal += unequal >> 8
+    return 8 - (unequal + (unequal >> 4) & 15)
 
 
 @inline

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppiscale.jit import inline, jit
+from ppiscale.jit import in_place, inline
 from ppiscale.relatives.families import Domains
 from ppiscale.relatives.packed import scrambled
 
@@ -64,7 +64,7 @@ def cluster_interfaces(
     return exemplars
 
 
-@jit
+@in_place
 def _fill_contacts(
     starts: np.ndarray,
     first_domain: np.ndarray,
@@ -107,7 +107,7 @@ def _fill_contacts(
             sizes[interface], filled = size, filled + size
 
 
-@jit
+@in_place
 def _follow_exemplars(
     keys: np.ndarray,
     firsts: np.ndarray,

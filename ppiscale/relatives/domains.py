@@ -5,7 +5,7 @@ Residues are numbered through all sequences, from 0. A cut is the number of the 
 
 import numpy as np
 
-from ppiscale.jit import jit
+from ppiscale.jit import in_place
 from ppiscale.relatives.links import Links
 
 MIN_DOMAIN = 40  # residues
@@ -47,7 +47,7 @@ def _proposed_cuts(starts: np.ndarray, links: Links) -> np.ndarray:
     return np.ascontiguousarray(rows[np.lexsort((rows[:, 2], rows[:, 1], -links.identity[rows[:, 0]])), 1:])
 
 
-@jit
+@in_place
 def _spread(
     proposed: np.ndarray,
     starts: np.ndarray,

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 
-from ppiscale.jit import jit
+from ppiscale.jit import in_place
 from ppiscale.relatives.domains import domain_bounds
 from ppiscale.relatives.groups import incidence, lowest_connected
 from ppiscale.relatives.links import Links
@@ -96,7 +96,7 @@ def _strongest_tree(one: np.ndarray, two: np.ndarray, family: np.ndarray) -> tup
     return edge_of[children], children
 
 
-@jit
+@in_place
 def _aligned_domains(
     starts1: np.ndarray,
     starts2: np.ndarray,
@@ -126,7 +126,7 @@ def _aligned_domains(
     return last + 1
 
 
-@jit
+@in_place
 def _copy_columns(
     starts1: np.ndarray,
     starts2: np.ndarray,

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
+import psutil
 
 from ppiscale.catalogue.declared import CATALOGUE
 from ppiscale.engine.cluster import Cluster
@@ -110,6 +111,12 @@ def one_run(store, workers, scheduler=None):
         yield Run(job, draft, Journal(draft, "job"), cluster)
         draft.manifest.run += 1
         draft.publish()
+
+
+def cpu_seconds():
+    """Of this process and all that it has started."""
+    own = psutil.Process()
+    return sum(sum(process.cpu_times()[:4]) for process in (own, *own.children(recursive=True)))
 
 
 RUN_STAGE = partial(relatives_stage.run_stage, evidence=RELATIVES_EVIDENCE)
