@@ -12,3 +12,8 @@ def rng():
 def scheduler(tmp_path_factory):
     with DaskCluster(tmp_path_factory.mktemp("dask")) as cluster:
         yield str(cluster.file)
+
+
+@pytest.fixture(scope="package")
+def store(swept_mirror):
+    return swept_mirror

@@ -14,17 +14,6 @@ from ppiscale.commands.show import command as show
 MANGANESE_DISMUTASE, COPPER_DISMUTASE, RECEIVER_DOMAIN = "1ix9", "1eqw", "1d5w"
 
 
-@pytest.fixture(scope="module")
-def store(unpacked, scheduler, tmp_path_factory):
-    ppiscale.run(
-        unpacked("mirror"),
-        store=(folder := tmp_path_factory.mktemp("store")),
-        scheduler=scheduler,
-        sequences="",
-    )
-    return folder
-
-
 @pytest.fixture
 def dismutase(unpacked):
     return next(unpacked("mirror").glob(f"*/*/*{MANGANESE_DISMUTASE}*"))
