@@ -24,10 +24,11 @@ from gauge import measure_command
 
 import ppiscale
 from ppiscale.catalogue.connection import connect_in_memory
-from ppiscale.catalogue.declared import TABLES
+from ppiscale.catalogue.declared import CATALOGUE, TABLES, VIEWS
 from ppiscale.stages.geometry.measure import GeometryParameters, measure_entry, warm_up
 
 START_UP_FILES, BIOJAVA_FILES, REPEATS = 8, 40, 3
+MANY_INTERFACES = 1_000_000
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
@@ -114,23 +115,18 @@ def one_large_file(file: Path) -> None:
 
 def judge_again(store: Path) -> None:
     """The store's rows, copied under new ids up to a million interfaces."""
+    needed = CATALOGUE.upstream("flags")
     with ppiscale.open_store(store) as connection:
-        copies = 1 + 1_000_000 // connection.sql("SELECT count(*) FROM interfaces").fetchall()[0][0]
+        copies = 1 + MANY_INTERFACES // connection.sql("SELECT count(*) FROM interfaces").fetchall()[0][0]
         tables = {
             name: connection.sql(
                 f"SELECT t.* REPLACE (entry_id || '-' || range AS entry_id) FROM {name} t, range({copies})"
             ).to_arrow_table()
-            for name in ("entries", "chains", "interfaces", "assemblies", "candidates")
+            for name in needed
+            if name in TABLES
         }
     start = time.perf_counter()
-    for view in (
-        "interface_scores",
-        "type_scores",
-        "predicted_assemblies",
-        "assembly_evidence",
-        "assembly_scores",
-        "flags",
-    ):
+    for view in (*(name for name in needed if name in VIEWS and VIEWS[name].cached), "flags"):
         with connect_in_memory(tables, views=[view]) as connection:
             tables[view] = connection.table(view).to_arrow_table()
     print(f"judging {len(tables['interfaces']):,} interfaces again: {time.perf_counter() - start:.1f} s")

@@ -74,10 +74,7 @@ def _enumerate(
         engaged[index] = True
         builds_finite_parts[index] = not present[index] or walk(links, engaged).closed
         engaged[index] = False
-    # Typed as plain integers, so that `_add` is compiled once and not again for each literal.
-    zero = len(family) * 0
-    nothing = zero - 1
-    count, greedy = _add(links, family, zero, held, nothing)
+    count, greedy = _add(links, family, 0, held, -1)
     cut_short = False
     for generator in generators:
         if not (builds_finite_parts[generator] and present[generator]):
@@ -86,7 +83,7 @@ def _enumerate(
         count, grown = _add(links, family, count, family[largest], generator)
         greedy = grown if grown >= 0 else largest
         if count > MAX_CANDIDATES:
-            count, greedy = _add(links, family, before - 1, family[greedy], nothing)
+            count, greedy = _add(links, family, before - 1, family[greedy], -1)
         for base in range(before):
             if count >= MAX_EXHAUSTIVE:
                 cut_short = True
@@ -94,7 +91,7 @@ def _enumerate(
             if base != largest:
                 count, _ = _add(links, family, count, family[base], generator)
     for row in range(len(stated)):
-        count, _ = _add(links, family, count, stated[row], nothing)
+        count, _ = _add(links, family, count, stated[row], -1)
     return family[:count], builds_finite_parts, cut_short
 
 
