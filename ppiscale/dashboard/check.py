@@ -1,5 +1,6 @@
 """Check a file: a visitor's structure, compared with the store and never added to it."""
 
+import re
 import secrets
 import tempfile
 import threading
@@ -12,7 +13,6 @@ from pathlib import Path
 from flask import Blueprint, Response, abort, current_app, redirect, render_template, request, url_for
 from werkzeug import Response as Redirect
 from werkzeug.exceptions import RequestEntityTooLarge
-from werkzeug.utils import secure_filename
 
 from ppiscale.catalogue.connection import connect_in_memory
 from ppiscale.dashboard import file_work
@@ -38,9 +38,11 @@ pages = Blueprint("check", __name__)
 class Check(Source):
     """A checked file's tables. The file lasts as long as they do."""
 
-    def __init__(self, name: str, folder: tempfile.TemporaryDirectory[str], connection: Connection) -> None:
+    def __init__(
+        self, name: str, folder: tempfile.TemporaryDirectory[str], connection: Connection, compared: bool
+    ) -> None:
         super().__init__(connection)
-        self.name, self.folder = name, folder
+        self.name, self.folder, self.compared = name, folder, compared
         self._lock = threading.Lock()
         self.entry_id = self.rows("SELECT entry_id FROM entries")[0]["entry_id"]
 
@@ -107,7 +109,7 @@ def upload() -> Redirect:
     if not file or not file.filename:
         abort(400, "Choose a structure file: mmCIF or PDB, gzipped or not.")
     folder = tempfile.TemporaryDirectory(prefix="ppiscale-check-")
-    path = Path(folder.name, secure_filename(file.filename)[-120:] or "structure")
+    path = Path(folder.name, _safe_name(file.filename))
     has_families = bool(source.snapshot.layers("family_entries"))
     thresholds = {name: row["value"] for name, row in source.thresholds.items()}
     try:
@@ -117,7 +119,7 @@ def upload() -> Redirect:
             tables = within_limits(
                 partial(file_work.audit_file, path, source.job, thresholds, models, compared_with)
             )
-            check = Check(file.filename, folder, connect_in_memory(tables, thresholds, models))
+            check = Check(file.filename, folder, connect_in_memory(tables, thresholds, models), has_families)
     except PpiscaleError as error:
         folder.cleanup()
         cause = str(error).replace(f"{path}: ", "").replace(f"{path.name}: ", "")
@@ -132,15 +134,20 @@ def report(key: str) -> Response:
     return download(f"{_stem(check)}_report.html", page, "text/html")
 
 
-@pages.get("/check/<key>/annotated.cif")
+@pages.get("/check/<key>/annotated")
 def annotated(key: str) -> Response:
     check = current_app.config["CHECKS"].find(key)
-    content = within_limits(partial(file_work.annotated_mmcif, Path(check.folder.name)))
-    return download(f"{_stem(check)}_annotated.cif", content, "chemical/x-mmcif")
+    suffix, content = within_limits(partial(file_work.annotated_copy, Path(check.folder.name)))
+    return download(f"{_stem(check)}_annotated{suffix}", content, "text/plain")
+
+
+def _safe_name(name: str) -> str:
+    """With its endings, and an archive file's id: the store's copy of that entry is then no evidence."""
+    return re.sub(r"[^A-Za-z0-9_.-]|^\.", "_", name[-120:])
 
 
 def _stem(check: Check) -> str:
-    return secure_filename(check.name).partition(".")[0] or "structure"
+    return _safe_name(check.name).partition(".")[0]
 
 
 def _limits() -> Limits:

@@ -10,7 +10,7 @@ from flask import Blueprint, Response, request, stream_with_context
 
 from ppiscale.dashboard.check import within_limits
 from ppiscale.dashboard.context import csv_text, download, snapshot_index
-from ppiscale.dashboard.file_work import corrected_mmcif
+from ppiscale.dashboard.file_work import corrected_copy
 from ppiscale.dashboard.queue import Queue
 from ppiscale.errors import PpiscaleError
 from ppiscale.store.declare import Record
@@ -67,7 +67,8 @@ def _zipped(accepted: list[Record]) -> Iterator[bytes]:
                 outcome |= {"advice": row["accepted_advice"], "no_file_reason": objection}
             else:
                 try:
-                    archive.writestr(name := f"{row['entry_id']}.cif", _annotated(row))
+                    suffix, content = _annotated(row)
+                    archive.writestr(name := row["entry_id"] + suffix, content)
                     outcome["file"] = name
                 except PpiscaleError as error:
                     outcome["no_file_reason"] = str(error)
@@ -88,8 +89,8 @@ def _objection(row: Record) -> str | None:
     return None
 
 
-def _annotated(row: Record) -> bytes:
+def _annotated(row: Record) -> tuple[str, bytes]:
     (found,) = snapshot_index().rows(CANDIDATE_SQL, entry=row["entry_id"], candidate=row["candidate_id"])
     return within_limits(
-        partial(corrected_mmcif, found["source"], snapshot_index().job, found["candidate"]), WAIT_SECONDS
+        partial(corrected_copy, found["source"], snapshot_index().job, found["candidate"]), WAIT_SECONDS
     )

@@ -1,15 +1,20 @@
-"""What the child process does with structure files. The server itself loads none of the science."""
+"""What the child process does with structure files. Only it loads the kernels."""
 
 import pickle
+import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from ppiscale.errors import PpiscaleError
 from ppiscale.store.declare import Record
 
+if TYPE_CHECKING:
+    from ppiscale.api.results import Audit
+
+LEGACY_NAME = re.compile(r"\.(pdb\d*|ent)(\.gz)?$", re.IGNORECASE)
 SAVED_AUDIT = ".audit"  # an upload's name never starts with a dot
 
 
@@ -28,23 +33,27 @@ def report_of(folder: Path) -> str:
     return Report(pickle.loads((folder / SAVED_AUDIT).read_bytes())).html()
 
 
-def annotated_mmcif(folder: Path) -> bytes:
-    from ppiscale.export.annotate import annotated
-
-    return annotated(pickle.loads((folder / SAVED_AUDIT).read_bytes()), "annotated.cif").data
+def annotated_copy(folder: Path) -> tuple[str, bytes]:
+    return _annotated(pickle.loads((folder / SAVED_AUDIT).read_bytes()))
 
 
-def corrected_mmcif(source: str, job: Record, candidate: Record) -> bytes:
+def corrected_copy(source: str, job: Record, candidate: Record) -> tuple[str, bytes]:
     """An entry's file with a stored candidate as its assembly."""
-    from ppiscale.export.annotate import annotated
-
     result = _audit(source, job)
     if candidate not in result.tables["candidates"].select(list(candidate)).to_pylist():
         raise PpiscaleError("its file no longer gives the advised assembly: repeat `ppiscale run`")
-    return annotated(result, "annotated.cif", candidate["candidate_id"]).data
+    return _annotated(result, candidate["candidate_id"])
 
 
-def _audit(path: str | Path, job: Record, **options: Any) -> Any:
+def _annotated(result: Audit, candidate_id: int | None = None) -> tuple[str, bytes]:
+    """Its suffix and content. It keeps its format, as a conversion would lose header records."""
+    from ppiscale.export.annotate import annotated
+
+    suffix = ".pdb" if LEGACY_NAME.search(result.source) else ".cif"
+    return suffix, annotated(result, f"annotated{suffix}", candidate_id).data
+
+
+def _audit(path: str | Path, job: Record, **options: Any) -> Audit:
     """Measured as the store's entries were."""
     from ppiscale.api.audit import audit
     from ppiscale.stages.geometry.measure import GeometryParameters

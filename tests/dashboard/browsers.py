@@ -44,8 +44,11 @@ class Conveniences:
         return self.find_element(By.PARTIAL_LINK_TEXT, words)
 
     def until(self, condition):
-        passing = [NoSuchElementException, StaleElementReferenceException]
-        return WebDriverWait(self, 45, 0.1, passing).until(lambda _: condition())
+        """A page's elements are there before its scripts have run, so that is waited for too."""
+        wait = WebDriverWait(self, 60, 0.1, [NoSuchElementException, StaleElementReferenceException])
+        found = wait.until(lambda _: condition())
+        wait.until(lambda _: self.execute_script("return document.readyState") == "complete")
+        return found
 
     def shows(self, selector, words=""):
         self.until(lambda: words in self.one(selector).text)
@@ -55,7 +58,7 @@ class Conveniences:
         box = self.one(f"[data-scene={scene}]")
         self.execute_script("arguments[0].scrollIntoView()", box)
         self.until(lambda: box.get_attribute("data-state") in ("drawn", "failed"))
-        assert box.get_attribute("data-state") == "drawn", box.text
+        assert box.get_attribute("data-state") != "failed", box.text
 
         def pixels():
             return np.asarray(Image.open(io.BytesIO(box.screenshot_as_png)).convert("RGB")).astype(int)

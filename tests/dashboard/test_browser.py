@@ -130,7 +130,7 @@ def test_work_the_queue_by_keyboard(browser, visit, night_store):
     press(browser, "l")
     browser.until(lambda: browser.one("[data-large]")).click()
     assert zipfile.ZipFile(downloaded(browser, "corrections.zip")).namelist() == [
-        f"{first}.cif",
+        f"{first}.pdb",
         "corrections.csv",
     ]
 

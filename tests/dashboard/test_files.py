@@ -18,8 +18,8 @@ def upload(client, name, content, **options):
     return client.post("/check", data={"file": (io.BytesIO(content), name)}, follow_redirects=True, **options)
 
 
-def built_assembly(mmcif):
-    structure = gemmi.read_structure_string(mmcif, format=gemmi.CoorFormat.Mmcif)
+def built_assembly(text):
+    structure = gemmi.read_pdb_string(text)
     return gemmi.make_assembly(structure.assemblies[0], structure[0], gemmi.HowToNameCopiedChain.AddNumber)
 
 
@@ -30,9 +30,7 @@ def distance_between_chains(model):
 
 @pytest.fixture(scope="module")
 def true_distance(examples):
-    structure = gemmi.read_pdb_string(enolase(examples, correct=True))
-    how = gemmi.HowToNameCopiedChain.AddNumber
-    return distance_between_chains(gemmi.make_assembly(structure.assemblies[0], structure[0], how))
+    return distance_between_chains(built_assembly(enolase(examples, correct=True)))
 
 
 def test_a_checked_file_gets_its_page_and_report_and_stays_out_of_the_store(
@@ -51,7 +49,7 @@ def test_a_checked_file_gets_its_page_and_report_and_stays_out_of_the_store(
     answers = {link: client.get(link) for link in set(links(response, "check"))}
     assert {answer.status_code for answer in answers.values()} == {200}
     assert "<html" in answers[links(response, "report.html")[0]].text
-    annotated = built_assembly(answers[links(response, "annotated.cif")[0]].data)
+    annotated = built_assembly(answers[links(response, "annotated")[0]].data)
     assert distance_between_chains(annotated) == pytest.approx(true_distance, abs=0.5)
     assert {path: path.stat().st_mtime_ns for path in (built / "store").rglob("*")} == files
 
