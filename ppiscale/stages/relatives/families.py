@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ppiscale.relatives.clusters import aligned_contacts, cluster_interfaces
+from ppiscale.relatives.clusters import Contacts, aligned_contacts, cluster_interfaces
 from ppiscale.relatives.counts import Sightings, count_forms
 from ppiscale.relatives.families import Domains, find_domains
 from ppiscale.relatives.forms import crystal_forms
@@ -107,16 +107,11 @@ def _sightings(
     query: Query, batches: Sequence[Sequence[str]], ids: pa.Array, families: Families, min_overlap: float
 ) -> tuple[Sightings, np.ndarray]:
     """The interface types that can be compared, sorted by entry and clustered, and their `type_id`."""
-    keys, pieces, sql = [], [], read_sql(SQL / "interface_types.sql")
+    keys, pieces = [], []
     for batch in batches:
-        rows = query(sql, batch)
-        sequences = np.column_stack([numbers_of(rows[f"sequence{n}"], families.sequence_ids) for n in (1, 2)])
-        one, two = rows["positions1"].combine_chunks(), rows["positions2"].combine_chunks()
-        positions = np.array(one.offsets), np.array(one.values), np.array(two.values)
-        contacts = aligned_contacts(families.domains, sequences, *positions)
+        contacts, types = _read_types(query, batch, ids, families)
         keys.append(contacts.keys)
-        plain = (np.asarray(rows[name], np.int64) for name in ("type_id", "in_lattice", "vote"))
-        pieces.append((numbers_of(rows["entry_id"], ids), *plain, contacts.sizes, contacts.sides))
+        pieces.append((*types, contacts.sizes, contacts.sides))
     entry, type_id, in_lattice, vote, sizes, sides = map(np.concatenate, zip(*pieces, strict=True))
     order = np.argsort(entry << 32 | type_id)
     order = order[sizes[order] > 0]
@@ -124,7 +119,35 @@ def _sightings(
     clans = np.where(sides < 0, 0, families.domains.clan[families.domains.sequence[sides]] + 1)
     groups = np.minimum(*clans.T) << 32 | np.maximum(*clans.T)
     cluster = cluster_interfaces(_joined(keys), firsts, sizes[order], groups, min_overlap)
-    return Sightings(entry[order], cluster, sides, in_lattice[order] > 0, vote[order]), type_id[order]
+    return Sightings(entry[order], cluster, sides, in_lattice[order], vote[order]), type_id[order]
+
+
+def _read_types(
+    query: Query, batch: Sequence[str], ids: pa.Array, families: Families
+) -> tuple[Contacts, tuple[np.ndarray, ...]]:
+    """Each type's contacts, and its entry, id, `in_lattice` and vote. DuckDB is slow to join long lists."""
+    rows = query("SELECT entry_id, interface_id, positions1, positions2 FROM interface_contacts", batch)
+    copies, n = query(read_sql(SQL / "interface_sides.sql"), batch), len(rows)
+    entry, type_id = numbers_of(rows["entry_id"], ids), np.asarray(rows["interface_id"], np.int64)
+    of_copy = numbers_of(copies["entry_id"], ids) << 32 | np.asarray(copies["type_id"], np.int64)
+    row = numbers_of(pa.array(of_copy), pa.array(entry << 32 | type_id))
+    # The last place takes the copies of a type without contacts.
+    in_lattice, vote, sequences = np.zeros(n + 1, bool), np.full(n + 1, -1), np.full((n + 1, 2), -1)
+    in_lattice[row[np.asarray(copies["in_lattice"], bool)]] = True
+    np.maximum.at(vote, row, np.asarray(copies["vote"], np.int64))
+    largest = np.asarray(pc.equal(copies["interface_id"], copies["type_id"]), bool)
+    for side in range(2):
+        sequences[row[largest], side] = numbers_of(copies[f"sequence{side + 1}"], families.sequence_ids)[
+            largest
+        ]
+    one, two = rows["positions1"].combine_chunks(), rows["positions2"].combine_chunks()
+    positions = np.array(one.offsets), np.array(one.values), np.array(two.values)
+    return aligned_contacts(families.domains, sequences[:n], *positions), (
+        entry,
+        type_id,
+        in_lattice[:n],
+        vote[:n],
+    )
 
 
 def _joined(pieces: list[np.ndarray]) -> np.ndarray:
