@@ -15,7 +15,7 @@ from ppiscale.interfaces.caps import (
     lowest_bit,
     visible_table,
 )
-from ppiscale.interfaces.parameters import PROBE, GeometryParameters
+from ppiscale.interfaces.parameters import PROBE
 from ppiscale.jit import in_place
 from ppiscale.jit.vectors import and_row
 from ppiscale.structure.model import Chain, Structure
@@ -54,12 +54,6 @@ def prepare(structure: Structure, groups: Sequence[Sequence[Chain]], reach: floa
     traits, occupancy, residue = per_slot
     _normalise(b, first_slot)
     return bodies, Surfaces(radius, traits, occupancy, residue, visible, area, bonds, b)
-
-
-def residue_areas(structure: Structure) -> np.ndarray:
-    """The accessible area of each residue in Å², with each chain on its own."""
-    _, surfaces = prepare(structure, [[chain] for chain in structure.chains], GeometryParameters().reach)
-    return np.bincount(surfaces.residue, surfaces.area, len(structure.residues.code))
 
 
 @in_place

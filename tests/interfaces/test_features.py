@@ -15,7 +15,6 @@ from scipy.spatial.transform import Rotation
 import ppiscale
 from ppiscale.interfaces.measure import Partners
 from ppiscale.interfaces.parameters import GeometryParameters
-from ppiscale.interfaces.surface import residue_areas
 from ppiscale.structure.read import read_structure
 
 
@@ -107,8 +106,9 @@ def test_areas_agree_with_biotite():
     alone[side], alone[~side] = sasa(structure, side), sasa(structure, ~side)
     buried = (alone.sum() - sasa(structure, side | ~side).sum()) / 2
     assert measure_pair(structure, GeometryParameters())["area"][0] == pytest.approx(buried, rel=0.015)
-    np.testing.assert_allclose(residue_areas(structure), np.bincount(structure.atoms.residue, alone), atol=7)
-    assert residue_areas(structure).sum() == pytest.approx(alone.sum(), rel=0.01)
+    areas = Partners(structure, [[chain] for chain in structure.chains], GeometryParameters()).residue_area
+    np.testing.assert_allclose(areas, np.bincount(structure.atoms.residue, alone), atol=7)
+    assert areas.sum() == pytest.approx(alone.sum(), rel=0.01)
 
 
 def test_a_group_of_chains_is_one_partner(tmp_path):
