@@ -69,6 +69,7 @@ def _judge(
     needed = dict.fromkeys(name for view in VERDICTS for name in (*CATALOGUE.upstream(view), view))
     stored = [name for name in needed if name in TABLES]
     connection = connect_in_memory(tables, thresholds, models_dir, [*stored, *LISTED])
+    connection.execute("SET threads = 1")  # one entry's rows are too few to share out
     # One view at a time, each kept as a table: planning them nested takes far longer than running them.
     for view in (VIEWS[name] for name in needed if name in VIEWS):
         select_sql = f"SELECT {select_list(view.columns)} FROM ({CATALOGUE.view_sql(view.name, models_dir)})"

@@ -80,6 +80,12 @@ def test_every_other_mmcif_item_keeps_its_bytes(tmp_path):
     assert other_categories(new) == other_categories(text)
 
 
+def test_lone_carriage_returns_become_line_feeds(tmp_path):
+    text = text_of(example_path("4cup"))
+    new = written(tmp_path, "a.cif", text.replace(b"\n", b"\r")).read_bytes()
+    assert new == written(tmp_path, "b.cif", text).read_bytes()
+
+
 def test_items_that_share_a_line_keep_their_values(tmp_path):
     text = re.sub(rb"\n# *\n(_pdbx_struct_assembly.id)", rb" \1", text_of(example_path("4cup")))
     assert other_categories(written(tmp_path, "a.cif", text).read_bytes()) == other_categories(text)

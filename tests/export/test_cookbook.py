@@ -21,7 +21,7 @@ def answers(store, tmp_path_factory):
     copy = shutil.copytree(store, tmp_path_factory.mktemp("cookbook") / "store")
     with open_store(copy) as connection:
         (row,) = records(connection, ANNOTATIONS_SQL.format(where=f"entry_id = '{WRONG}'"))
-    write_review(Location(copy), WRONG, "1", row["annotation"], "accepted", "wrong neighbour")
+    write_review(Location(copy), WRONG, ["1"], row["annotation"], "accepted", "wrong neighbour")
     with open_store(copy) as connection:
         return {number: records(connection, sql) for number, sql in QUERIES.items()}
 

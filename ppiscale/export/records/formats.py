@@ -54,7 +54,7 @@ MMCIF = Format(
 )
 LEGACY = Format(
     "legacy PDB",
-    re.compile(rb"(?:[^\0]*?[\r\n])?(?:ATOM|HETATM)"),
+    re.compile(rb"(?s:.*?[\r\n])?(?:ATOM|HETATM)"),
     naming.legacy_atoms,
     _as_legacy,
     legacy.with_assemblies,
@@ -71,6 +71,8 @@ def format_named(name: str) -> Format:
 def text_in(wanted: Format, data: bytes, name: str) -> tuple[bytes, bool]:
     """The file's text in the wanted format, and whether it had to be converted."""
     text = decompress(data).removeprefix(b"\xef\xbb\xbf")
+    if b"\n" not in text:  # gemmi does not take a lone CR for a line end
+        text = text.replace(b"\r", b"\n")
     is_one_block = len(ATOM_LOOP.findall(text)) < 2  # PyMOL gives each object a block of its own
     if (
         wanted is next((known for known in (MMCIF, LEGACY) if known.recognises.match(text)), None)
