@@ -1,6 +1,6 @@
 """The relatives stage's CPU time, on a mirror and on made-up families, and its consistency with labels.
 
-python benchmarks/relatives_cost.py MIRROR [--labels FOLDER] [--sizes 200 2000 20000]
+python benchmarks/relatives_cost.py MIRROR [--labels FOLDER] [--sizes 2200 22000]
 """
 
 import argparse
@@ -100,7 +100,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mirror", type=Path)
     parser.add_argument("--labels", type=Path, help="holds dimers.csv and assemblies.csv")
-    parser.add_argument("--sizes", type=int, nargs="*", default=[200, 2000, 20000])
+    parser.add_argument("--sizes", type=int, nargs="*", default=[2200, 22000])
     args = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="ppiscale-") as scratch:
         on_mirror(args.mirror, Path(scratch, "mirror"), args.labels)
