@@ -19,6 +19,7 @@ from ppiscale.bindml.fitted import load_models
 from ppiscale.bindml.parameters import BindmlParameters
 from ppiscale.bindml.scores import own_tree_log_likelihood, patch_alignments, score_columns, score_patches
 from ppiscale.bindml.substitution import NPERM, PERM
+from ppiscale.bindml.threads import one_blas_thread
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from bindml.phyml_reference import phyml_log_likelihood
@@ -86,4 +87,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with one_blas_thread():  # as predict_site does, for the steps that are timed without it
+        main()

@@ -8,6 +8,7 @@ import click
 
 from ppiscale.bindml.parameters import BindmlParameters, Matrices, Trees
 from ppiscale.commands._options import models_option
+from ppiscale.commands._quick import start_quickly
 from ppiscale.errors import PpiscaleError
 from ppiscale.store.output import printable, to_json, write_csv, write_table
 
@@ -69,6 +70,7 @@ def command(
     **parameters: Any,
 ) -> None:
     """Predict where a chain binds other proteins, and whether permanently or transiently (BindML+)."""
+    start_quickly()
     from ppiscale.api.sites import predict_site
 
     if structure_only and (msa or sequences):

@@ -57,7 +57,7 @@ def read_claims(labels: Path, data: Path) -> Claims:
     pairs = zip(listed.texts("pdb_id"), listed.texts("family", ""), strict=True)
     families = {pdb_id.lower(): (f"archive {family}",) for pdb_id, family in pairs if family}
     archive = _Archive(_find_entries(data), families)
-    bound, monomers = _curated(files["bindml.csv"], curated_data, families), []
+    bound, monomers = _curated(files["bindml.csv"], curated_data, families), list[Path]()
     if "complexes.csv" in files:
         bound += archive.complexes(files["complexes.csv"], {claim.pdb_id for claim in bound})
     if "confirmed.csv" in files:

@@ -28,7 +28,7 @@ def find_alignments(
     missing = sorted(set(sequences) - texts.keys())
     for start in range(0, len(missing), SEARCHED_AT_ONCE):
         batch = missing[start : start + SEARCHED_AT_ONCE]
-        texts |= zip(batch, map(Alignment.to_fasta, search(batch, database, max_sequences)), strict=True)
+        texts.update(zip(batch, map(Alignment.to_fasta, search(batch, database, max_sequences)), strict=True))
         if cache:
             cache.parent.mkdir(parents=True, exist_ok=True)
             cache.with_suffix(".part").write_text(json.dumps(texts))

@@ -150,7 +150,7 @@ def choose_alignment(choice: Choice, max_sequences: int) -> TableRows:
             alignment = thin(map_onto(whole, sequence, path), max_sequences)
         except AlignmentError:
             continue
-        return {GIVEN_ALIGNMENTS.name: alignment_row(path, alignment) | {"stale": [False]}}
+        return {GIVEN_ALIGNMENTS.name: {**alignment_row(path, alignment), "stale": [False]}}
     if had_one:
         raise ReadError(f"{paths[0]} no longer holds its alignment")
     return {GIVEN_ALIGNMENTS.name: broken[0]} if broken else {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from ppiscale.errors import PpiscaleError, one_line
 from ppiscale.stages.bindml.database import MAX_EVALUE, MAX_HITS, Hit, plain_copy
@@ -16,10 +17,10 @@ def find_hits(
     from pyhmmer import easel, phmmer
 
     amino, plain = easel.Alphabet.amino(), plain_copy(fasta, scratch / "targets.fasta")
-    digital = [easel.TextSequence(name="query", sequence=text).digitize(amino) for text in queries]
+    digital: list[Any] = [easel.TextSequence(name="query", sequence=text).digitize(amino) for text in queries]
     try:
         with easel.SequenceFile(plain, "fasta", digital=True, alphabet=amino) as file:
-            targets = file.read_block() if plain.stat().st_size < HOLD_BELOW else file
+            targets: Any = file.read_block() if plain.stat().st_size < HOLD_BELOW else file
             for index, found in enumerate(phmmer(digital, targets, cpus=threads, E=MAX_EVALUE)):
                 pairs = [hit.best_domain.alignment for hit in list(found.reported)[:MAX_HITS]]
                 hits = [
