@@ -80,7 +80,9 @@ def is_closed(built: Complex, centres: np.ndarray) -> bool | None:
     """A giant virus also has local operators, which form no group, but its shell is whole."""
     if not built.subunits:
         return None
-    return built.symmetry in ("T", "O", "I") or forms_groups(built.chains, built.transforms, centres)
+    order = {"T": 12, "O": 24, "I": 60}.get(built.symmetry or "")
+    is_whole_shell = order is not None and built.subunits % order == 0
+    return is_whole_shell or forms_groups(built.chains, built.transforms, centres)
 
 
 def off_lattice_operator(found: Interfaces, built: Complex, sizeable: np.ndarray) -> str | None:

@@ -23,7 +23,7 @@ def fit_choice(
     """
     from scipy.optimize import minimize
 
-    design = np.column_stack([np.asarray(features[name], float) for name in start])
+    design = np.nan_to_num(np.column_stack([np.asarray(features[name], float) for name in start]))
     _, first, group = np.unique(groups, return_index=True, return_inverse=True)
     prior = np.array(list(start.values()), float)
 

@@ -11,7 +11,7 @@ from ppiscale.training.weights import family_weights
 from ppiscale.verdicts.tables.features import SQL
 
 # Nothing that names an assembly's size is here: the labels' share of wrong monomers is not the archive's.
-SIGNS = {"doubt": 1, "contested": 1, "outside_candidates": 0, "cites_experiment": -1}
+SIGNS = {"doubt": 1, "contested": 1, "outside_candidates": 0, "cites_experiment": -1, "is_asymmetric_unit": 1}
 # 10-15% of the archive's annotations are wrong or ambiguous. Real errors and made ones share that equally.
 ERROR_RATE = 0.125
 # Each threshold, with the only direction in which it may move the odds.
@@ -39,7 +39,8 @@ ASSEMBLY_LABELS = f"""
     SELECT entry_id, assembly_id, NOT is_asymmetric_unit, 'made' FROM confirmed
     WHERE entry_id || '{MADE_SUFFIX}' NOT IN (SELECT entry_id FROM entries)"""
 EXAMPLES = """
-    SELECT entry_id, assembly_id, wrong, origin, doubt, contested, outside_candidates, cites_experiment
+    SELECT entry_id, assembly_id, wrong, origin, doubt, contested, outside_candidates, cites_experiment,
+        is_asymmetric_unit
     FROM assembly_labels JOIN assembly_evidence USING (entry_id, assembly_id)
     JOIN (SELECT entry_id, assembly_id, contested FROM assemblies) USING (entry_id, assembly_id)
     WHERE abstention IS NULL AND defect IS NULL AND NOT is_shell AND (wrong OR origin <> 'made')"""

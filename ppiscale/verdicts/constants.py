@@ -14,6 +14,7 @@ CONSTANTS: dict[str, float] = {
     "MEMBRANE_LOG_ODDS": 4,  # what either costs; not decisive, as a few transporters are head to tail
     "MAX_LOG_ODDS": 12,
     # Candidates
+    "UNEVEN_PARTS_ODDS": 0.1,  # copies of a protein seldom take different states in one crystal
     "CHANCE_FLOOR": 1e-12,  # keeps its logarithm finite
     "OWN_SHARE": 0.01,  # of `p_biological` is the type's own, so that it is never quite 0 or 1
     # Deposited assemblies
@@ -25,7 +26,7 @@ CONSTANTS: dict[str, float] = {
     "NUCLEIC_RULE_ERROR": 0.2,  # the chance that an assembly is right against the rules for nucleic acids
     "BROKEN_SUSPICION": 0.95,  # for an assembly that clashes, falls into pieces or has a gap
     "SOUND_SUSPICION": 0.02,  # for a whole shell or a filament without such a defect
-    "KEPT_SUSPICION": 0.49,  # the most for a part of the recommended candidate; just under the default `flag`
+    "KEPT_SUSPICION": 0.29,  # the most for a part of the recommended candidate; just under the default `flag`
     # Wording
     "LONGEST_LIST": 8,
 }

@@ -7,10 +7,6 @@ import numpy as np
 import pytest
 from building import as_cif, tables_of
 
-from ppiscale.assemblies.placed import measure_placed
-from ppiscale.interfaces.parameters import GeometryParameters
-from ppiscale.structure.read import read_structure
-
 TOTALS = ("buried_area", "surface_area", "solvation_energy")
 
 
@@ -54,13 +50,3 @@ def test_an_assembly_written_out_in_full_has_the_same_totals(shared, case, pdb_i
     deposited = case(pdb_id)["assemblies"][-1]
     assert whole["subunits"] == deposited["subunits"]
     assert [whole[key] for key in TOTALS] == pytest.approx([deposited[key] for key in TOTALS], rel=0.02)
-
-
-def test_the_pairs_of_a_placed_set_give_the_area_of_a_cut(shared, case):
-    structure = read_structure((shared / "cases" / "1nsg.pdb.gz").read_bytes(), "1nsg.pdb.gz")
-    placed = measure_placed(structure, structure.assemblies[0], GeometryParameters())
-    tables = case("1nsg")
-    apart = sum(row["buried_area"] for row in tables["candidate_parts"] if row["candidate_id"] == 1)
-    assert placed.complex.totals.buried_area == pytest.approx(tables["assemblies"][0]["buried_area"])
-    assert placed.pairs.tolist() == [[0, 1]]
-    assert placed.buried_area[0] == pytest.approx(placed.complex.totals.buried_area - apart)

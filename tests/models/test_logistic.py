@@ -55,7 +55,7 @@ def test_a_users_folder_overrides_only_the_models_in_it(sample, tmp_path):
     model = fit_logistic(*sample)
     model.save(tmp_path / "permanent.json")
     assert load_model("permanent", tmp_path) == model
-    assert load_model("bindml_refitted_site", tmp_path) == load_model("bindml_refitted_site")
+    assert load_model("bindml_refitted_known_type", tmp_path) == load_model("bindml_refitted_known_type")
 
 
 @pytest.mark.parametrize("change", [{"scale": 0}, {"weight": "1); DROP TABLE x"}, {"low": float("nan")}])

@@ -33,7 +33,7 @@ def test_p_biological_is_the_chance_of_the_candidates_that_hold_it(swept_mirror)
     with ppiscale.open_store(swept_mirror) as connection:
         ((worst,),) = connection.sql(
             """SELECT max(abs(p_biological - held)) FROM interface_scores JOIN (
-                SELECT entry_id, type_id, sum(probability) AS held
+                SELECT entry_id, type_id, sum(interface_chance) AS held
                 FROM predicted_assemblies JOIN candidates
                     USING (entry_id, candidate_id), unnest(type_ids) t(type_id)
                 GROUP BY ALL) USING (entry_id, type_id)"""

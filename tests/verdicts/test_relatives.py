@@ -63,10 +63,10 @@ def test_an_assembly_flagged_by_itself_keeps_its_kind():
     ],
 )
 def test_relatives_count_only_with_enough_forms_and_on_the_point_in_doubt(kind, evidence, expected):
-    row = verdict(0.3, kind, **evidence)
+    row = verdict(0.2, kind, **evidence)
     assert row["relatives_verdict"] == expected
     assert row["suspicion"] == pytest.approx(
-        {"disagree": 0.6 / 1.3, "agree": 0.075 / 0.775, None: 0.3}[expected]
+        {"disagree": 0.4 / 1.2, "agree": 0.05 / 0.85, None: 0.2}[expected]
     )
     assert (row["reason"] == "Own.") == (expected is None)
 

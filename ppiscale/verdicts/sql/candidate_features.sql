@@ -37,9 +37,15 @@ SELECT entry_id, candidate_id, subunits, stoichiometry, symmetry,
     (symmetry = 'C1' AND regexp_matches(split_part(stoichiometry, '+', 1), '[0-9]'))::INT AS lacks_symmetry,
     (symmetry NOT IN ('C1', 'C2'))::INT AS higher_symmetry,
     (subunits > 1)::INT AS oligomer,
+    -- The totals are the largest part's, so they compare candidates only where all parts are of one protein.
+    n_proteins = 1 AND buried_area IS NOT NULL AS has_totals,
+    if(has_totals, 100 * buried_area / (buried_area + surface_area), NULL) AS buried_percent,
+    if(has_totals, solvation_energy / greatest(subunits, 1), NULL) AS energy_per_subunit,
+    if(has_totals, ln(greatest(subunits, 1)), NULL) AS log_subunits,
     coalesce(n_protein_links, 0) AS n_protein_links,
     coalesce(impossible, false) AS impossible
 FROM candidates
 JOIN exactly USING (entry_id, candidate_id)
+LEFT JOIN (SELECT entry_id, count(DISTINCT entity) AS n_proteins FROM chains GROUP BY ALL) USING (entry_id)
 LEFT JOIN held USING (entry_id, candidate_id)
 LEFT JOIN clashing USING (entry_id, candidate_id)

@@ -1,5 +1,5 @@
 -- One candidate is recommended for each entry: the best that holds its least suspicious assembly, unless that
--- too is more likely wrong than right. Every part of it stays under the default threshold.
+-- too would be flagged. Every part of it stays under the default threshold.
 WITH compared AS (
     SELECT *,
         CASE relatives_evidence

@@ -1,5 +1,5 @@
 WITH held AS (
-    SELECT entry_id, type_id, sum(probability::DECIMAL(18, 12))::DOUBLE AS p_held
+    SELECT entry_id, type_id, sum(interface_chance::DECIMAL(18, 12))::DOUBLE AS p_held
     FROM (SELECT entry_id, candidate_id, unnest(type_ids) AS type_id FROM candidates)
     JOIN predicted_assemblies USING (entry_id, candidate_id)
     GROUP BY ALL

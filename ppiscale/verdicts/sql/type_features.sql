@@ -10,8 +10,10 @@ WITH copies AS (
         -- Membrane proteins are too rare among the labels for a model to learn this.
         coalesce(bool_and(in_membrane AND (membrane_angle > ${MEMBRANE_ANGLE} OR membrane_shift > ${MEMBRANE_SHIFT})), false)
             AS defies_membrane,
-        coalesce(max(n_bridging_metals), 0) AS n_bridging_metals, coalesce(max(ligand_area), 0) AS ligand_area,
-        count(*) AS n_copies,
+        least(coalesce(max(n_bridging_metals), 0), 1) AS bridging_metal,
+        sqrt(coalesce(max(ligand_area), 0)) AS root_ligand_area,
+        ln(count(*)) AS log_copies, bool_or(chain1 = chain2)::INT AS with_own_copy,
+        (min(shorter_chain) < ${SHORTEST_PROTEIN})::INT AS with_peptide,
         list_distinct(list(chain1) || list(chain2)) AS chains
     FROM pair_scores JOIN interfaces USING (entry_id, interface_id, type_id)
     LEFT JOIN (
@@ -46,7 +48,9 @@ ranked AS (
     FROM copies LEFT JOIN proteins USING (entry_id, type_id) LEFT JOIN hosts USING (entry_id, type_id)
 )
 SELECT own.*,
-    own.pair_log_odds - own.rival_log_odds AS lead_over_rival,
+    own.joins_proteins * own.pair_log_odds AS link_log_odds,
+    coalesce(own.smallest_host > 2, false)::INT * own.rotational AS in_larger_host,
+    (own.smallest_host IS NULL)::INT AS in_no_candidate,
     base.pair_log_odds AS base_log_odds,
     -- Interfaces that bind at once help each other, as far as what they build on is real.
     own.log_avidity * coalesce(1 / (1 + exp(-base.pair_log_odds)), 1) AS avidity_gain

@@ -119,7 +119,6 @@ TYPE_FEATURES = View(
             DOUBLE,
             "That of the best other finite type between the same proteins; at least -1.",
         ),
-        Column("lead_over_rival", DOUBLE, "The difference of the two."),
         Column(
             "base_log_odds", DOUBLE, "That of the type on which it builds; NULL if it joins single chains."
         ),
@@ -130,19 +129,22 @@ TYPE_FEATURES = View(
         Column("same_protein", DOUBLE, "1 if both sides are one protein."),
         Column("joins_proteins", DOUBLE, "As in `interfaces`."),
         Column("covalent", DOUBLE, "1 if a disulfide crosses it, and it builds finite parts."),
-        Column("n_bridging_metals", DOUBLE, "Well-coordinated metals that bind both sides."),
+        Column("bridging_metal", DOUBLE, "1 if a well-coordinated metal binds both sides."),
         Column(
-            "ligand_area",
+            "root_ligand_area",
             DOUBLE,
-            "Area that ligands, buffer aside, bury on the side where they bury less.",
-            "Å²",
+            "Square root of what ligands, buffer aside, bury on their lesser side.",
         ),
         Column("defies_membrane", BOOL, "Its two chains could not lie in one membrane."),
-        Column("n_copies", DOUBLE, "Its independent copies in the entry."),
+        Column("with_own_copy", DOUBLE, "1 if an operator alone, and no second chain, makes it."),
+        Column("log_copies", DOUBLE, "ln of its independent copies in the entry."),
+        Column("with_peptide", DOUBLE, "1 if one side has under 20 residues."),
+        Column("link_log_odds", DOUBLE, "`pair_log_odds` if it `joins_proteins`, and otherwise 0."),
         Column("share_of_chains", DOUBLE, "The share of its proteins' chains that have it."),
         Column(
-            "smallest_host", DOUBLE, "Subunits of the smallest candidate that holds it; NULL if none does."
+            "in_larger_host", DOUBLE, "1 if it is `rotational`, and only candidates beyond a dimer hold it."
         ),
+        Column("in_no_candidate", DOUBLE, "1 if no candidate holds it."),
         IMPOSSIBLE,
     ),
     SQL,
@@ -161,6 +163,11 @@ CANDIDATE_FEATURES = View(
         Column("uneven", DOUBLE, "1 if copies of one protein end up in parts of different sizes."),
         Column("lacks_symmetry", DOUBLE, "1 if it has several copies of a protein, and no symmetry."),
         Column("higher_symmetry", DOUBLE, "1 if it has more symmetry than one two-fold axis."),
+        Column(
+            "buried_percent", DOUBLE, "The percentage of its molecules' surface that its largest part buries."
+        ),
+        Column("energy_per_subunit", DOUBLE, "That part's solvation energy per subunit.", "kcal/mol"),
+        Column("log_subunits", DOUBLE, "ln(`subunits`). These three are NULL with several proteins."),
         Column("oligomer", DOUBLE, "1 unless it leaves every chain alone."),
         Column(
             "n_protein_links", DOUBLE, "Its types that are the largest link between two different proteins."

@@ -86,6 +86,9 @@ PREDICTED_ASSEMBLIES = View(
         STOICHIOMETRY,
         SYMMETRY,
         Column("probability", DOUBLE, "Probability among the entry's candidates; NULL for a model."),
+        Column(
+            "interface_chance", DOUBLE, "The same before its totals and symmetry count; gives `p_biological`."
+        ),
     ),
     SQL,
     main=True,
