@@ -17,7 +17,7 @@ def find_hits(
     from pyhmmer import easel, phmmer
 
     amino, plain = easel.Alphabet.amino(), plain_copy(fasta, scratch / "targets.fasta")
-    digital: list[Any] = [easel.TextSequence(name="query", sequence=text).digitize(amino) for text in queries]
+    digital: Any = [easel.TextSequence(name="query", sequence=text).digitize(amino) for text in queries]
     try:
         with easel.SequenceFile(plain, "fasta", digital=True, alphabet=amino) as file:
             targets: Any = file.read_block() if plain.stat().st_size < HOLD_BELOW else file
