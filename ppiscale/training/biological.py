@@ -51,7 +51,7 @@ CONTEXT_FEATURES = {
 CANDIDATE_FEATURES = {
     "log_chance": 1.0,
     "uneven": -2.0,
-    **dict.fromkeys(("buried_percent", "energy_per_subunit", "log_subunits"), 0.0),
+    **dict.fromkeys(("n_proteins_apart", "buried_percent", "energy_per_subunit", "log_subunits"), 0.0),
     **dict.fromkeys(("lacks_symmetry", "higher_symmetry", "oligomer", "n_protein_links"), 0.0),
 }
 PAIR_TREES = {

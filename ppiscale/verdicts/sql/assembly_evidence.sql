@@ -54,7 +54,7 @@ gathered AS (
     LEFT JOIN omitted USING (entry_id, assembly_id)
     JOIN (SELECT entry_id, method, space_group, no_b_reason FROM entries) USING (entry_id)
     JOIN (
-        SELECT entry_id, count(*) AS n_chains, max(n_residues) AS longest_chain,
+        SELECT entry_id, count(*) AS n_chains, count(DISTINCT entity) AS n_proteins, max(n_residues) AS longest_chain,
             list(chain) FILTER (lacks_side_chains) AS traces
         FROM chains GROUP BY ALL
     ) USING (entry_id)
@@ -62,7 +62,8 @@ gathered AS (
 SELECT gathered.*,
     ${abstention.sql} AS abstention,
     len(candidate_ids) = 0 AS outside_candidates,
-    subunits = n_chains AND len(list_distinct(chains)) = subunits AS is_asymmetric_unit,
+    -- Depositors of a complex take care to keep its partners together, so there it is no sign of neglect.
+    n_proteins = 1 AND subunits = n_chains AND len(list_distinct(chains)) = subunits AS is_asymmetric_unit,
     list_filter(evidence, lambda experiment: experiment <> 'homology') AS experiments,
     len(experiments) > 0 AS cites_experiment,
     CASE

@@ -42,6 +42,7 @@ SELECT entry_id, candidate_id, subunits, stoichiometry, symmetry,
     if(has_totals, 100 * buried_area / (buried_area + surface_area), NULL) AS buried_percent,
     if(has_totals, solvation_energy / greatest(subunits, 1), NULL) AS energy_per_subunit,
     if(has_totals, ln(greatest(subunits, 1)), NULL) AS log_subunits,
+    n_proteins - len(regexp_extract_all(split_part(stoichiometry, '+', 1), '[A-Za-z]')) AS n_proteins_apart,
     coalesce(n_protein_links, 0) AS n_protein_links,
     coalesce(impossible, false) AS impossible
 FROM candidates

@@ -168,6 +168,7 @@ CANDIDATE_FEATURES = View(
         ),
         Column("energy_per_subunit", DOUBLE, "That part's solvation energy per subunit.", "kcal/mol"),
         Column("log_subunits", DOUBLE, "ln(`subunits`). These three are NULL with several proteins."),
+        Column("n_proteins_apart", DOUBLE, "The entry's different proteins that its largest part lacks."),
         Column("oligomer", DOUBLE, "1 unless it leaves every chain alone."),
         Column(
             "n_protein_links", DOUBLE, "Its types that are the largest link between two different proteins."

@@ -56,7 +56,7 @@ ASSEMBLY_EVIDENCE = View(
         *CHOICES,
         Column("abstention", TEXT, "Why it cannot be judged; NULL where it can."),
         Column("is_likeliest", BOOL, "It is a part of the likeliest candidate."),
-        Column("is_asymmetric_unit", BOOL, "It is just the file's chains, as an unconsidered annotation is."),
+        Column("is_asymmetric_unit", BOOL, "The entry has one protein, and it is just the file's chains."),
         Column("outside_candidates", BOOL, "No candidate has it as a part."),
         Column("experiments", TEXTS, "The experiments that the entry cites for it."),
         Column("cites_experiment", BOOL, "There is one."),
