@@ -28,9 +28,9 @@ from ppiscale.structure.model import Structure
 # or a metal site lies across it.
 MIN_GENERATOR_AREA, MIN_GENERATOR_SHARE = 250.0, 0.1
 MIN_BRIDGE_AREA = 60.0  # Å² per side between that ligand and each chain
-# Two partly occupied chains are alternatives, not partners, if this many atoms and half the interface
-# are in one another's place. One residue on a two-fold axis is not enough (3E8S).
-MIN_OVERLAPS = 20
+# Two partly occupied chains are alternatives, not partners, if much of the shorter one is in the other's
+# place; a whole chain gives about 20 pairs a residue. One helix on a two-fold axis is not enough (1LU1).
+MIN_OVERLAPS_PER_RESIDUE = 8
 MIN_ANGLE, MIN_TWOFOLD_ANGLE, MAX_SCREW = 10.0, 165.0, 3.0  # degrees, degrees, Å
 
 
@@ -80,7 +80,7 @@ def analyse_assemblies(structure: Structure, found: Interfaces) -> Analysis:
     rotation, screw = screw_motions(poses[found.chain1], found.transform @ poses[found.chain2])
     rotation[entity1 != entity2] = screw[entity1 != entity2] = np.nan
 
-    alternatives = features["n_overlaps"] >= np.maximum(MIN_OVERLAPS, features["n_buried_atoms"] / 2)
+    alternatives = features["n_overlaps"] >= MIN_OVERLAPS_PER_RESIDUE * features["shorter_chain"]
     large = (features["area"] >= MIN_GENERATOR_AREA) | (features["relative_area"] >= MIN_GENERATOR_SHARE)
     for bridge, contact in found.bridges:
         firm = bridge.kind == "metal" or (bridge.kind == "ligand" and min(bridge.areas) >= MIN_BRIDGE_AREA)

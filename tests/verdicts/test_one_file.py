@@ -103,6 +103,11 @@ def test_only_chains_that_mostly_overlap_are_alternatives_3e8s(tmp_path, moved, 
     assert (largest["n_overlaps"] >= 20, largest["alternatives"]) == (True, alternatives)
 
 
+def test_a_helix_on_the_axis_does_not_make_a_dimer_its_own_alternative_1lu1(shared):
+    largest = ppiscale.audit(shared / "cases" / "1lu1.pdb.gz").tables["interfaces"].to_pylist()[0]
+    assert largest["n_overlaps"] > 100 and not largest["alternatives"]
+
+
 def test_a_threshold_can_be_overridden(verdict_on):
     flagged = [verdict_on(enolase_as(), thresholds={"flag": value}).flagged for value in (0.3, 1)]
     assert flagged == [True, False]
