@@ -93,17 +93,21 @@ def free_port():
 
 
 def assert_lets_no_stranger_in(port):
-    """Dask greets whoever connects. A client without the cluster's key must get no greeting."""
+    """Dask greets whoever may use a port. A client without the key must get no greeting, and no web page."""
+
+    def connection():
+        return socket.create_connection(("127.0.0.1", port), timeout=30)
+
+    with connection() as plain, suppress(ConnectionError):
+        plain.sendall(b"GET /health HTTP/1.0\r\n\r\n")
+        if (answer := plain.recv(4096)).startswith(b"HTTP/"):
+            assert b" 404 " in answer
+            return
+        assert answer[:1] in (b"", b"\x15")  # silence, or a TLS alert
     no_key = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     no_key.check_hostname, no_key.verify_mode = False, ssl.CERT_NONE
-    with socket.create_connection(("127.0.0.1", port), timeout=30) as plain, suppress(ConnectionError):
-        plain.sendall(b"Hello, is anybody there?\r\n\r\n")
-        assert b"pickle" not in plain.recv(4096)
-    with (
-        socket.create_connection(("127.0.0.1", port), timeout=30) as plain,
-        suppress(ssl.SSLError, ConnectionError),
-    ):
-        assert no_key.wrap_socket(plain).recv(4096) == b""
+    with connection() as plain, suppress(ssl.SSLError, ConnectionError), no_key.wrap_socket(plain) as secure:
+        assert secure.recv(4096) == b""
 
 
 class DaskCluster:

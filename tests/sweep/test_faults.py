@@ -1,6 +1,7 @@
 """After each disturbance the store is whole, and the next run ends with the tables of an undisturbed one."""
 
 import gzip
+import json
 import os
 import shutil
 import signal
@@ -224,6 +225,12 @@ def test_a_full_disk(sweep, mirror, small_disk, from_scratch):
     (small_disk / "ballast").unlink()
     sweep(mirror, store=store)
     assert contents(store) == from_scratch(mirror)
+
+
+def test_a_cluster_without_a_key_would_let_a_stranger_in(scheduler):
+    port = int(json.loads(Path(scheduler).read_text())["address"].rpartition(":")[2])
+    with pytest.raises(AssertionError):
+        assert_lets_no_stranger_in(port)
 
 
 def test_a_local_cluster_lets_no_stranger_in_and_outlives_a_killed_process(
