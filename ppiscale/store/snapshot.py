@@ -3,12 +3,13 @@
 import tempfile
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
+from ppiscale.errors import PpiscaleError
 from ppiscale.store.catalogue import Catalogue
 from ppiscale.store.declare import Table, View
 from ppiscale.store.location import Location
@@ -44,12 +45,20 @@ class Snapshot:
                     return self.select_keys(connection, table, entries)
                 return self.select_all(table)
 
-            known = self.catalogue.thresholds(None, folder)
-            of_run = {name: value for name, value in self.manifest.thresholds.items() if name in known}
-            chosen = self.catalogue.thresholds({**of_run, **(thresholds or {})}, folder)
+            chosen = self.catalogue.thresholds(
+                {**self.usable_thresholds(folder), **(thresholds or {})}, folder
+            )
             with self.location.reporting("read"):
                 create_views(connection, self.catalogue, stored_rows, chosen, folder, names)
         return connection
+
+    def usable_thresholds(self, models_dir: str | Path | None) -> dict[str, float]:
+        """The store's overrides, less those that an earlier version allowed and this one refuses."""
+        usable = {}
+        for name, value in self.manifest.thresholds.items():
+            with suppress(PpiscaleError):
+                usable[name] = self.catalogue.thresholds({name: value}, models_dir)[name].value
+        return usable
 
     def query(
         self, sql: str, entries: Collection[str] | None = None, given: Mapping[str, pa.Table] | None = None

@@ -30,7 +30,11 @@ def apply_settings(
     defaults = _defaults(draft)
     _check_names(job.reset, {"all", *REMEMBERED, *defaults, *old_values})
     # A threshold or parameter may have gone with an upgrade, or with the user's models.
-    kept = {name: value for name, value in kept.items() if name in defaults}
+    with draft.models_folder() as folder:
+        refused = {
+            f"thresholds.{name}" for name in manifest.thresholds.keys() - draft.usable_thresholds(folder)
+        }
+    kept = {name: value for name, value in kept.items() if name in defaults and name not in refused}
     given = _given(asked, job, sequences_are_known="sequences" in kept)
     manifest.settings = settings = overlay(_nested(kept), given)
 

@@ -90,7 +90,7 @@ def test_flag_history_follows_the_flags(sweep, mirror, store):
     sweep(mirror, thresholds={"flag": 0})
     assert changes() == [set(), {("pdb_00001a8o", "1")}, set()]
 
-    sweep(mirror, thresholds={"flag": 2})
+    sweep(mirror, thresholds={"flag": 1})
     assert not flags() and changes() == [set(), set(), everything]
     assert changes("--run", 1) == [everything, set(), set()]
     assert changes("1A8O") == [{("pdb_00001a8o", "1")}] * 3

@@ -71,7 +71,7 @@ class Nights(RuleBasedStateMachine):
         source=st.sampled_from("ab"),
         events=st.lists(EVENTS, min_size=1, max_size=3),
         both=st.booleans(),
-        flag=st.sampled_from([None, None, 0.3, 2.0]),
+        flag=st.sampled_from([None, None, 0.3, 1.0]),
         kill_at=st.none() | st.integers(1, 25),
     )
     def a_day_and_a_night(self, source, events, both, flag, kill_at):
@@ -166,7 +166,7 @@ class Nights(RuleBasedStateMachine):
             entry.id = entry.id or stored[self.paths[key]][0]
             status, stale = "failed" if entry.fails else "ok", entry.fails and entry.length is not None
             assert stored[self.paths[key]] == [entry.id, entry.length, status, stale]
-        flagged = {entry.id for entry in self.entries.values() if entry.length and self.flag != 2}
+        flagged = {entry.id for entry in self.entries.values() if entry.length and self.flag != 1}
         on_record = (
             "SELECT entry_id FROM flag_changes GROUP BY 1 HAVING arg_max(change, run_id) <> 'resolved'"
         )

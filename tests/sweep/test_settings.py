@@ -6,9 +6,11 @@ import pytest
 from sweep.quick import command, put, rows
 
 from ppiscale.catalogue.connection import open_snapshot
+from ppiscale.catalogue.declared import CATALOGUE
 from ppiscale.errors import PpiscaleError
 from ppiscale.history.settings import remembered_settings
 from ppiscale.mirror.fetch import swissprot_path
+from ppiscale.store.draft import open_draft
 
 
 @pytest.fixture
@@ -22,11 +24,11 @@ def used(summary):
 
 def test_settings_stay_until_they_are_changed_or_reset(night, file, store, tmp_path, measured):
     (job := tmp_path / "job.toml").write_text(
-        "max_file_mb = 5\n[thresholds]\nflag = 2\n[geometry]\nmin_area = 50\n[support]\nmin_overlap = 0.3"
+        "max_file_mb = 5\n[thresholds]\nflag = 1\n[geometry]\nmin_area = 50\n[support]\nmin_overlap = 0.3"
     )
     first, forgetful = night(file, config=job), night(file)
     assert used(forgetful) == used(first) and not measured
-    assert not forgetful.run["setting_changes"] and "thresholds.flag = 2" in forgetful.notes[0]
+    assert not forgetful.run["setting_changes"] and "thresholds.flag = 1" in forgetful.notes[0]
 
     changed = night(file, geometry={"beta_angle": 80})
     assert changed.run["setting_changes"] == ["geometry.beta_angle: 85 -> 80"]
@@ -34,7 +36,7 @@ def test_settings_stay_until_they_are_changed_or_reset(night, file, store, tmp_p
     output = command(
         "run", file, "--store", store, "--reset", "thresholds.flag", "--reset", "geometry"
     ).output
-    assert "geometry.min_area: 50 -> 35" in output and "thresholds.flag: 2 -> 0." in output
+    assert "geometry.min_area: 50 -> 35" in output and "thresholds.flag: 1 -> 0." in output
     assert rows(store, "SELECT change, cause FROM flag_changes") == [("new", "settings")]
     assert remembered_settings(open_snapshot(store)) == {"max_file_mb": 5, "relatives": {"min_overlap": 0.3}}
     with pytest.raises(PpiscaleError, match=r"did you mean 'thresholds\.flag'"):
@@ -57,6 +59,14 @@ def test_the_default_database_never_displaces_a_remembered_one(night, file, tmp_
     night(file, sequences="")
     assert used(night(file))["sequences"] is None
     assert used(night(file, reset=["sequences"]))["sequences"] == str(swissprot_path())
+
+
+def test_a_stored_threshold_that_is_no_longer_allowed_gives_way_to_the_default(night, file, store):
+    with open_draft(store, CATALOGUE) as draft:
+        draft.manifest.thresholds = {"flag": 2.0, "gone": 1.0}
+        draft.manifest.settings = {"thresholds": draft.manifest.thresholds}
+        draft.publish()
+    assert night(file).run["n_flags"] == 1 and remembered_settings(open_snapshot(store)) == {}
 
 
 def test_a_released_store_remembers_what_its_runs_were_given(tmp_path):
