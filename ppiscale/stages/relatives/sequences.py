@@ -26,11 +26,9 @@ SECONDS_PER_CELL, SECONDS_PER_PAIR = 2e-9, 1e-4
 
 
 def all_sequences(query: Query) -> dict[str, str]:
-    """By id. Arrow drops the repeats, which DuckDB does slowly in a writer's bounded memory."""
+    """By id. The dictionary drops the repeats, which DuckDB does slowly in a writer's bounded memory."""
     rows = query("SELECT sequence_id, sequence FROM chains")
-    keys = pc.unique(rows["sequence_id"])
-    texts = rows["sequence"].take(pc.index_in(keys, rows["sequence_id"].combine_chunks()))
-    return dict(zip(keys.to_pylist(), texts.to_pylist(), strict=True))
+    return dict(zip(rows[0].to_pylist(), rows[1].to_pylist(), strict=True))
 
 
 def ranked_sequences(query: Query) -> dict[str, str]:
