@@ -13,7 +13,7 @@ MAX_P_VALUE = 1e-6
 # Tighter filters than HMMER's, which serve far weaker hits. Its corrections for biased composition would
 # hide true homologs, such as cysteine-rich RING domains, and a false hit costs nothing here.
 FILTERS: dict[str, Any] = {"F1": 3e-3, "F2": 1e-4, "bias_filter": False, "null2": False}
-CALIBRATION = {"EmN": 40, "EvN": 40, "EfN": 40}  # random sequences; its 200 cost more than a small search
+CALIBRATION = 40  # random sequences for each query; HMMER's 200 cost more than a small search
 MAX_LENGTH = 100_000  # HMMER's limit
 
 
@@ -34,14 +34,16 @@ class HomologSearch:
         yield from self._search([query for query in queries if self.is_new[query]], self.digital)
         yield from self._search([query for query in queries if not self.is_new[query]], new)
 
-    def _search(self, queries: list[int], targets: list[easel.DigitalSequence]) -> Iterator[tuple[int, int]]:
+    def _search(
+        self, queries: list[int], targets: list[easel.DigitalSequence[Any]]
+    ) -> Iterator[tuple[int, int]]:
         if not queries or not targets:
             return
         chosen, block = (
             [self.digital[query] for query in queries],
             easel.DigitalSequenceBlock(self.amino, targets),
         )
-        builder = plan7.Builder(self.amino, **CALIBRATION)
+        builder = plan7.Builder(self.amino, EmN=CALIBRATION, EvN=CALIBRATION, EfN=CALIBRATION)
         results = phmmer(chosen, block, builder=builder, E=MAX_P_VALUE, Z=1, **FILTERS)
         with progress("homologs", len(chosen), sum(map(len, chosen)), self.quiet) as advance:
             for query, sequence, hits in zip(queries, chosen, results, strict=True):

@@ -56,9 +56,10 @@ def cluster_interfaces(
     totals = np.diff(np.concatenate(([0], np.cumsum(sizes[order])))[bounds])
     n_slots = 1 << np.frexp(totals * 1.25 + 1)[1].astype(np.int64)
     table, nodes = np.empty((n_slots.max(initial=0), 2), np.int64), np.empty((totals.max(initial=0), 2), "i4")
-    joined, work = np.arange(n), np.zeros((3, max(n, sizes.max(initial=0))), np.int64)
+    joined = np.arange(n)
+    met, slots, lists = np.zeros((3, max(n, sizes.max(initial=0))), np.int64)
     arrays = keys, firsts[order], sizes[order], order, bounds, n_slots, table, table.view("i4"), nodes
-    _follow_exemplars(*arrays, np.zeros((n, 2), "i4"), *work, joined, float(min_overlap))
+    _follow_exemplars(*arrays, np.zeros((n, 2), "i4"), met, slots, lists, joined, float(min_overlap))
     exemplars = np.empty(n, np.int64)
     exemplars[order] = order[joined]
     return exemplars

@@ -61,8 +61,8 @@ def scrambled(value: int) -> int:
 @inline
 def last_at_most(rising: np.ndarray, value: int) -> int:
     """The index of the last element that is at most `value`. Compiles far faster than `searchsorted`."""
-    low, high = np.int64(0), len(rising)
+    low, high = 0, len(rising)
     while high - low > 1:
         middle = low + high >> 1
         low, high = (middle, high) if rising[middle] <= value else (low, middle)
-    return low  # type: ignore[return-value]
+    return low
