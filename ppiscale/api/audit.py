@@ -48,7 +48,7 @@ def audit(
         tables = _measure(data := read_file(source), source, str(path), parameters)
         tables |= compare(tables, snapshot)
         with snapshot.models_folder(models_dir) as folder:
-            connection = _judge(tables, {**snapshot.manifest.thresholds, **(thresholds or {})}, folder)
+            connection = _judge(tables, {**snapshot.usable_thresholds(folder), **(thresholds or {})}, folder)
     with connection:
         rows = _typed_rows(connection, compared="relatives" in tables)
     return Audit(**rows, tables=tables, source=source, data=data, parameters=parameters)

@@ -12,10 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import duckdb
-
 from ppiscale.store.declare import Table, View
-from ppiscale.store.sqltext import literal, select_list
+from ppiscale.store.sqltext import select_list
 
 SLOT = re.compile(r"\$\{(\w+)\}")
 INCLUDED_FILE = re.compile(r"\$\{(\w+\.sql)\}")
@@ -41,6 +39,7 @@ class Catalogue:
         self.tables = {name: table for name, table in self.declared.items() if not isinstance(table, View)}
         self.views = {name: view for name, view in self.declared.items() if isinstance(view, View)}
         self.cached_views = [name for name, view in self.views.items() if view.cached]
+        self._upstream: dict[str, tuple[str, ...]] = {}
         self.fill_slot, self.thresholds = fill_slot, thresholds
 
     def view_sql(self, name: str, models_dir: ModelsFolder = None) -> str:
@@ -60,8 +59,10 @@ class Catalogue:
 
     def upstream(self, name: str) -> list[str]:
         """Everything that a view reads, directly or not, each after what it reads itself."""
-        found = (found for other in self.reads(name) for found in (*self.upstream(other), other))
-        return list(dict.fromkeys(found))
+        if name not in self._upstream:
+            found = (found for other in self.reads(name) for found in (*self.upstream(other), other))
+            self._upstream[name] = tuple(dict.fromkeys(found))
+        return list(self._upstream[name])
 
     def signature(self, name: str, models_dir: ModelsFolder) -> str:
         """A hash that changes with the SQL, the models or the columns of a view, or of any view under it."""
@@ -82,14 +83,5 @@ def read_sql(path: Path) -> str:
 
 @cache
 def _selected_from(template: str) -> str:
-    # The parser tells a table from a column of the same name, such as `chains`.
-    with _parser().cursor() as cursor:
-        ((tree,),) = cursor.execute(
-            f"SELECT json_serialize_sql({literal(SLOT.sub('0', template))})"
-        ).fetchall()
-    return " ".join(re.findall(r'"table_name":"(\w+)"', tree))
-
-
-@cache
-def _parser() -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(config={"autoinstall_known_extensions": False})
+    """Only what follows FROM or JOIN, since a column can have a table's name, as `chains` does."""
+    return " ".join(re.findall(r"\b(?:FROM|JOIN)\s+(\w+)", template))

@@ -17,7 +17,11 @@ StoredRows = Callable[[Table], str | None]
 
 def new_connection() -> Connection:
     """An empty database that never downloads an extension or reads Python variables as tables."""
-    return duckdb.connect(config={"autoinstall_known_extensions": False, "python_enable_replacements": False})
+    connection = duckdb.connect(
+        config={"autoinstall_known_extensions": False, "python_enable_replacements": False}
+    )
+    connection.execute("SET enable_progress_bar = false").fetchall()  # it would print into a command's output
+    return connection
 
 
 def create_views(
