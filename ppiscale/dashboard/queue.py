@@ -86,15 +86,16 @@ class Queue:
     def offset(self) -> int:
         """Where the page starts. It is tied to an entry, as every decision shifts the list of open ones."""
         if after := request.args.get("after"):
-            return self._count_up_to(after, self.condition)
+            return self._count_up_to(after)
         if before := request.args.get("before"):
-            return max(0, self._count_up_to(before, f"{self.condition} AND entry_id <> $anchor") - PAGE_SIZE)
+            return max(0, self._count_up_to(before, "place <> $place") - PAGE_SIZE)
         return 0
 
     def next_open(self, entry_id: str) -> str | None:
         """The next entry that awaits review, starting over at the top when none follows."""
-        waiting = f"{self.condition} AND status IN ('open', 'reopened') AND entry_id <> $anchor"
-        for offset in self._count_up_to(entry_id, waiting), 0:
+        is_open = "status IN ('open', 'reopened')"
+        waiting = f"{self.condition} AND {is_open} AND entry_id <> $anchor"
+        for offset in self._count_up_to(entry_id, f"{is_open} AND place <> $place"), 0:
             rest = f"{waiting} ORDER BY {self.order} LIMIT 1 OFFSET {offset}"
             if found := self._ask("entry_id", rest, anchor=entry_id):
                 return found[0]["entry_id"]
@@ -108,14 +109,16 @@ class Queue:
         rows = self._ask(", ".join(COLUMNS), first, q=self.chosen["q"])
         return rows, len(rows) if len(rows) < limit else self._ask("count(*) AS n", lacking)[0]["n"]
 
-    def _count_up_to(self, anchor: str, counted: str) -> int:
-        """How many of the entries that meet a condition come no later than `anchor`, which need not."""
-        found = self._ask(
-            f"count(*) FILTER ({counted}) OVER (ORDER BY {self.order} ROWS UNBOUNDED PRECEDING) AS n",
-            f"({counted} OR entry_id = $anchor) QUALIFY entry_id = $anchor",
-            anchor=anchor,
-        )
-        return found[0]["n"] if found else 0
+    def _count_up_to(self, anchor: str, counted: str = "true") -> int:
+        """How many of the listed entries come no later than `anchor`, which need not be one."""
+        column = self.sort.removeprefix("-")
+        of_anchor = f"SELECT {column} AS value, place FROM listing WHERE entry_id = $anchor"
+        if not (found := snapshot_index().rows(of_anchor, anchor=anchor)):
+            return 0
+        no_later = f"""if({column} IS NOT DISTINCT FROM $value, place <= $place,
+            coalesce({column} {"<" if column == self.sort else ">"} $value, $value IS NULL))"""
+        condition = f"{self.condition} AND {counted} AND {no_later}"
+        return self._ask("count(*) AS n", condition, **found[0])[0]["n"]
 
     def _ask(self, columns: str, rest: str, **values: Any) -> list[Record]:
         return snapshot_index().rows(
