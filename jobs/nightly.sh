@@ -24,9 +24,8 @@ fi
 
 max_removed='' previous=''
 for argument in "$@"; do
-    case $previous=$argument in
-        --max-removed=* | *=--max-removed=*) max_removed=${argument##*=} ;;
-    esac
+    if [ "$previous" = --max-removed ]; then max_removed=$argument; fi
+    case $argument in --max-removed=*) max_removed=${argument#*=} ;; esac
     previous=$argument
 done
 

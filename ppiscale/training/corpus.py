@@ -15,6 +15,7 @@ from ppiscale.models.crossval import family_folds
 from ppiscale.store.catalogue import read_sql
 from ppiscale.store.views import Connection
 from ppiscale.sweep.run import run
+from ppiscale.training.homologs import pair_homologs
 from ppiscale.training.inputs import Inputs
 from ppiscale.training.label_tables import dimer_labels, entry_labels, partner_labels
 from ppiscale.training.made_errors import MADE_SUFFIX, declare_asymmetric_units
@@ -65,6 +66,7 @@ def label(parts: list[dict[str, pa.Table]], labels: dict[str, pa.Table], files: 
     connection = connect_in_memory(tables, views=[])
     for name, rows in labels.items():
         connection.register(name, rows)
+    connection.register("pair_homologs", pair_homologs(connection, PAIR_PREFIX))
     connection.execute(read_sql(SQL / "truth.sql"))
     corpus = Corpus(connection)
     _check_labels(corpus, files)

@@ -75,6 +75,15 @@ def test_the_switch_to_the_entry_level_archive_measures_nothing(night, store, tm
     assert rows(store, "SELECT count(*) FROM flag_changes WHERE change <> 'new'") == [(0,)]
 
 
+def test_one_shared_file_does_not_make_two_folders_one(night, store, tmp_path):
+    for folder, length in ("first", 6), ("second", 7):
+        put(tmp_path / folder / "native.pdb", 5)
+        put(tmp_path / folder / "model.pdb", length)
+        night(tmp_path / folder)
+        shutil.rmtree(tmp_path / folder)
+    assert {6, 7} <= {length for _, length in held(store).values()}
+
+
 def test_a_moved_copied_or_linked_folder_keeps_its_ids(night, store, tmp_path, measured):
     names = ["x/model.pdb", "y/model.pdb", "y/2024.pdb", "edited.pdb"]
     for name, length in zip(names, (5, 5, 6, 7), strict=True):

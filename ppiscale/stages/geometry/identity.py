@@ -157,7 +157,10 @@ class Identities:
         return layouts.kin_name(old) == layouts.kin_name(new) and not is_demoted
 
     def _follow_folders(self, moves: Counter[tuple[str, str]]) -> None:
-        """Where at least half of a folder's files came along unchanged, the rest were edited or damaged."""
+        """Where three quarters of a folder's files came along unchanged, the rest were edited or damaged.
+
+        Fewer prove nothing: two docking runs have one `native.pdb`, and each its own `model.pdb`.
+        """
         ids = {self.sources[key]: key for key in self._gone - self.files.keys()}
         for (old, new), n_unchanged in moves.items() if ids else ():
             pairs = {
@@ -167,7 +170,7 @@ class Identities:
                 and (key := ids.get(old + file.path.removeprefix(new)))
                 and key not in self.files
             }
-            for proposed, key in pairs.items() if len(pairs) <= n_unchanged else ():
+            for proposed, key in pairs.items() if 3 * len(pairs) <= n_unchanged else ():
                 self._claim(key, self._waiting.pop(proposed))
 
     def _place(self, proposed: str, files: list[File]) -> None:

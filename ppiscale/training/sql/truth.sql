@@ -117,6 +117,7 @@ WITH stated AS (
     SELECT entry_id AS name, 'family ' || family AS kin FROM families_labels WHERE family IS NOT NULL
     UNION SELECT 'pair ' || pair_id, 'dimers ' || family FROM dimers
     UNION SELECT entry_id, 'dimers ' || family FROM dimers SEMI JOIN entries USING (entry_id)
+    UNION FROM pair_homologs
     UNION SELECT 'pair ' || pair_id, 'partners ' || family FROM partner_labels
     UNION SELECT pair_id, 'partners ' || family FROM partner_labels SEMI JOIN entries ON entry_id = pair_id
 ),

@@ -10,5 +10,5 @@ CASE
     WHEN len(new_parts) > 0 THEN if(len(used) > 0, 'Use ' || used_words || ', and replace ', 'Replace ')
         || dropped_words || ' by ' || ${new_parts_words.sql} || '.'
     WHEN len(used) > 0 THEN 'Use ' || used_words || ', and drop ' || dropped_words || '.'
-    ELSE 'Correct the operators of ' || dropped_words || '.'
+    ELSE 'Correct or drop ' || dropped_words || '.'
 END

@@ -29,6 +29,7 @@ anchored AS (
 )
 SELECT *,
     if(anchor[1] <= ${KEPT_SUSPICION}, anchor[2], coalesce(replacement_candidate_id, anchor[2])) AS recommended_id,
+    anchor[2] AS kept_id,
     coalesce(defect IS NULL AND list_contains(candidate_ids, recommended_id), false) AS is_recommended,
     if(is_recommended AND weighed_suspicion > ${KEPT_SUSPICION}, ${KEPT_SUSPICION}, weighed_suspicion) AS suspicion,
     coalesce(suspicion >= threshold('flag'), false) AS flagged

@@ -1,5 +1,6 @@
 WITH gathered AS (
-    SELECT entry_id, bool_or(flagged) AS flagged, max(suspicion) AS suspicion, min(recommended_id) AS candidate_id,
+    SELECT entry_id, bool_or(flagged) AS flagged, max(suspicion) AS suspicion,
+        if(bool_or(flagged), min(recommended_id), coalesce(min(kept_id), min(recommended_id))) AS candidate_id,
         arg_max(kind, (suspicion, assembly_id)) FILTER (flagged) AS kind,
         min(reason) FILTER (suspicion IS NULL) AS abstention,
         list(assembly_id) FILTER (NOT flagged OR is_recommended) AS kept,
