@@ -1,4 +1,4 @@
-"""Ties pairs cut from their crystals to the whole entries that are their homologs, so that folds hold both."""
+"""Ties pairs cut from their crystals to homologous whole entries, so that one fold holds both."""
 
 from typing import Any
 

@@ -26,7 +26,7 @@ CONSTANTS: dict[str, float] = {
     "NUCLEIC_RULE_ERROR": 0.2,  # the chance that an assembly is right against the rules for nucleic acids
     "BROKEN_SUSPICION": 0.95,  # for an assembly that clashes, falls into pieces or has a gap
     "SOUND_SUSPICION": 0.02,  # for a whole shell or a filament without such a defect
-    "KEPT_SUSPICION": 0.299,  # the most for a part of the recommended candidate; just under the default `flag`
+    "KEPT_SUSPICION": 0.299,  # the most for a recommended assembly; just under the default `flag`
     # Wording
     "LONGEST_LIST": 8,
 }

@@ -20,16 +20,18 @@ weighed AS (
         ) AS weighed_suspicion
     FROM compared
 ),
-anchored AS (
+anchors AS (
     SELECT *,
-        min((weighed_suspicion, best_candidate_id))
-            FILTER (weighed_suspicion IS NOT NULL AND best_candidate_id IS NOT NULL AND defect IS NULL)
-            OVER (PARTITION BY entry_id) AS anchor
+        if(best_candidate_id IS NOT NULL AND defect IS NULL, weighed_suspicion, NULL) AS as_anchor,
+        min(as_anchor) OVER (PARTITION BY entry_id) AS least_suspicion
     FROM weighed
+),
+anchored AS (
+    SELECT *, min(if(as_anchor = least_suspicion, best_candidate_id, NULL)) OVER (PARTITION BY entry_id) AS kept_id
+    FROM anchors
 )
 SELECT *,
-    if(anchor[1] <= ${KEPT_SUSPICION}, anchor[2], coalesce(replacement_candidate_id, anchor[2])) AS recommended_id,
-    anchor[2] AS kept_id,
+    if(least_suspicion <= ${KEPT_SUSPICION}, kept_id, coalesce(replacement_candidate_id, kept_id)) AS recommended_id,
     coalesce(defect IS NULL AND list_contains(candidate_ids, recommended_id), false) AS is_recommended,
     if(is_recommended AND weighed_suspicion > ${KEPT_SUSPICION}, ${KEPT_SUSPICION}, weighed_suspicion) AS suspicion,
     coalesce(suspicion >= threshold('flag'), false) AS flagged
