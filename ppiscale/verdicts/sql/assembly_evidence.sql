@@ -6,7 +6,7 @@ inside AS (
     SELECT entry_id, assembly_id,
         min(interface_id) FILTER (interfaces.type_id = weakest.type_id) AS weakest_interface_id,
         min(interface_id) FILTER (${clashes.sql} AND (in_lattice OR operator = 'assembly')) AS clashing_interface_id,
-        bool_or(operator = 'assembly' AND screw > ${FILAMENT_RISE}) AS has_screw_operator,
+        bool_or(operator = 'assembly' AND chain1 = chain2 AND screw > ${FILAMENT_RISE}) AS has_screw_operator,
         min(strength) AS p_holds
     FROM (SELECT entry_id, assembly_id, unnest(interface_ids) AS interface_id FROM assemblies)
     JOIN interfaces USING (entry_id, interface_id)
