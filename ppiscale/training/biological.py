@@ -72,10 +72,11 @@ PAIR_EXAMPLES = """
     FROM interface_features JOIN type_labels USING (entry_id, type_id)
     WHERE NOT alternatives AND NOT lacks_side_chains AND NOT incidental
         AND (area > 120 OR starts_with(entry_id, 'pair '))"""
+# Pairs cut from their crystals have no context, and count only where there is nothing else.
 CONTEXT_EXAMPLES = """
     SELECT * FROM type_features JOIN type_labels USING (entry_id, type_id)
     WHERE NOT impossible AND NOT incidental AND (NOT starts_with(entry_id, 'pair ')
-        OR NOT EXISTS (FROM entries WHERE space_group IS NOT NULL))"""
+        OR NOT EXISTS (FROM entries WHERE NOT starts_with(entry_id, 'pair ')))"""
 CANDIDATE_EXAMPLES = """
     SELECT candidate_features.*, true_candidates.source IS NOT NULL AS right_one,
         min(true_candidates.source) OVER (PARTITION BY entry_id) AS entry_source
