@@ -23,6 +23,10 @@ from ppiscale.verdicts.thresholds import load_thresholds
 THRESHOLD_CALL = re.compile(r"threshold\('(\w+)'\)")
 COMPARISON = re.compile(rf"(\w+) ([<>]=?) {THRESHOLD_CALL.pattern}")
 PROBABILITY = re.compile(r"suspicion|probability|\bp_|share", re.IGNORECASE)
+REFLAGGED_SQL = """(
+    SELECT entry_id, suspicion, suspicion >= threshold('flag') AS flagged,
+        if(flagged, likeliest_fault, NULL) AS kind
+    FROM listing)"""
 IDS_SHOWN = 24
 GROUPS = {
     "flagged": ("Flagged entries", "flagged"),
@@ -137,6 +141,8 @@ def _compared_sql(source: SnapshotIndex, moved: Record) -> str:
     shadows = ", ".join(f"{name} AS NOT MATERIALIZED ({select})" for name, select in sql.items())
     affected = moved.keys() & set(THRESHOLD_CALL.findall(shadows))
     verdicts = f"(WITH {_filled(shadows, source, moved)} FROM entry_verdicts)" if affected else "listing"
+    if affected == {"flag"}:  # the usual case needs no entry decided again
+        verdicts = _filled(REFLAGGED_SQL, source, moved)
     return f"""
         SELECT entry_id, old.flagged AS was_flagged, coalesce(new.flagged, false) AS flagged,
             old.kind AS old_kind, new.kind, new.suspicion

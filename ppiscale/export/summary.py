@@ -22,7 +22,7 @@ _BAND_CASES = " ".join(
 # One row for each entry. It counts as annotated by whoever annotated its most suspicious assembly.
 LISTING_SQL = f"""
     SELECT entry_id, status AS entry_status, message, title, suspicion, coalesce(flagged, false) AS flagged,
-        kind, advice, candidate_id, drop_assembly_ids, determined_by,
+        kind, likeliest_fault, advice, candidate_id, drop_assembly_ids, determined_by,
         coalesce(assembly_ids, []) AS assembly_ids,
         coalesce(flagged_assembly_ids, []) AS flagged_assembly_ids,
         year(coalesce(released, deposited)) AS year, resolution, CASE {_BAND_CASES} END AS resolution_band

@@ -18,7 +18,7 @@ def test_no_verdict_contradicts_another(swept_mirror):
 
 @pytest.mark.parametrize("threshold", [0, 0.1, 0.9])
 def test_any_threshold_keeps_the_suspicion_and_gives_advice(swept_mirror, threshold):
-    sql = "SELECT entry_id, suspicion, advice IS NULL FROM entry_verdicts ORDER BY 1"
+    sql = "SELECT entry_id, suspicion, likeliest_fault, advice IS NULL FROM entry_verdicts ORDER BY 1"
     with (
         ppiscale.open_store(swept_mirror) as usual,
         ppiscale.open_store(swept_mirror, {"flag": threshold}) as moved,

@@ -1,6 +1,7 @@
+-- The threshold `flag` moves only `flagged` and the wording; the dashboard's Thresholds page relies on that.
 WITH decided AS (
     SELECT * EXCLUDE (suggested, suggested_candidate_id),
-        if(flagged AND NOT is_recommended, recommended_id, suggested_candidate_id) AS candidate_id,
+        if(is_recommended, suggested_candidate_id, coalesce(recommended_id, suggested_candidate_id)) AS candidate_id,
         omits_backed_interface OR held_type_id IS NULL AS about_omitted,
         if(about_omitted, omitted_other_forms, held_other_forms) AS n_forms,
         if(about_omitted, omitted_other_showing, held_other_showing) AS n_showing,
@@ -8,7 +9,7 @@ WITH decided AS (
     FROM (${decision.sql})
 )
 SELECT decided.*, candidate_id AS suggested_candidate_id, suggested, deposited_ids, new_parts,
-    if(relatives_verdict = 'disagree' AND own_suspicion < threshold('flag'), 'disagrees_with_relatives',
+    if(relatives_verdict = 'disagree' AND own_suspicion <= ${KEPT_SUSPICION}, 'disagrees_with_relatives',
         coalesce(option.kind, own_kind)) AS kind,
     ${relatives_reason.sql} AS relatives_reason,
     CASE

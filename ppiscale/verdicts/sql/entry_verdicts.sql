@@ -1,7 +1,7 @@
 WITH gathered AS (
     SELECT entry_id, bool_or(flagged) AS flagged, max(suspicion) AS suspicion,
         if(bool_or(flagged), min(recommended_id), coalesce(min(kept_id), min(recommended_id))) AS candidate_id,
-        arg_max(kind, (suspicion, assembly_id)) FILTER (flagged) AS kind,
+        arg_max(kind, (suspicion, assembly_id)) FILTER (suspicion IS NOT NULL) AS likeliest_fault,
         min(reason) FILTER (suspicion IS NULL) AS abstention,
         list(assembly_id) FILTER (NOT flagged OR is_recommended) AS kept,
         list(assembly_id) FILTER (flagged AND NOT is_recommended) AS dropped,
@@ -21,7 +21,8 @@ listed AS (
         named[1] AS kept_words, named[2] AS dropped_words, named[3] AS unsure_words, named[4] AS used_words
     FROM gathered
 )
-SELECT entry_id, coalesce(flagged, false) AS flagged, suspicion, kind,
+SELECT entry_id, coalesce(flagged, false) AS flagged, suspicion, likeliest_fault,
+    if(listed.flagged, likeliest_fault, NULL) AS kind,
     coalesce(listed.candidate_id, likeliest.candidate_id) AS candidate_id,
     coalesce(id_lists[1], []) AS keep_assembly_ids, coalesce(id_lists[2], []) AS drop_assembly_ids,
     ${advice.sql} AS advice

@@ -24,7 +24,7 @@ SUGGESTION = (
     Column(
         "suggested_candidate_id",
         INT,
-        "The recommended candidate if it is flagged; else the likeliest that differs from it.",
+        "The recommended candidate or, if it is a part of that, the next likeliest.",
     ),
     Column("suggested", TEXT, "Stoichiometry and point group of that candidate's part with its chains."),
     Column("weakest_interface_id", INT, "The interface on which it hangs most doubtfully."),
@@ -168,6 +168,7 @@ ENTRY_VERDICTS = View(
         Column("suspicion", DOUBLE, "That of its most suspicious assembly; NULL where none can be judged."),
         Column("advice", TEXT, "What to do about it, in one sentence."),
         Column("kind", TEXT, "The `kind` of its most suspicious flag; NULL without a flag."),
+        Column("likeliest_fault", TEXT, "The `kind` of its most suspicious assembly, flagged or not."),
         Column("candidate_id", INT, "The recommended candidate, which `ppiscale annotate` writes."),
         Column("keep_assembly_ids", TEXTS, "The deposited assemblies that can stay."),
         Column("drop_assembly_ids", TEXTS, "Those that the advice drops or replaces."),
