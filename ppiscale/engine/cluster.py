@@ -27,6 +27,7 @@ LOCAL_SETTINGS = {
     "distributed.admin.system-monitor.gil.enabled": False,
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
+    "distributed.worker.preload": ["ppiscale.engine.tls"],
     "distributed.scheduler.allowed-failures": 10,
 }
 
@@ -59,6 +60,9 @@ class Cluster(ExitStack):
         import dask
         from distributed import Client, LocalCluster
 
+        from ppiscale.engine import tls
+
+        tls.dask_setup()
         # What goes wrong is reported once, by us, and not as pages of Dask's tracebacks.
         for name in ("distributed", "distributed.client"):
             logging.getLogger(name).setLevel(logging.CRITICAL)

@@ -7,6 +7,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from ppiscale.engine import tls
+
 VALID_DAYS = 3650  # a key is retired by deleting it, and an expiry would only stop some night's run
 
 
@@ -37,8 +39,9 @@ def private_cluster_config() -> dict[str, Any]:
                 "require-encryption": True,
                 "tls": {"ca-file": certificate, **roles},
             },
+            "nanny": {"preload": [tls.__name__]},
             # Dask's web pages ask for no key.
-            "scheduler": {"http": {"routes": []}},
-            "worker": {"http": {"routes": []}},
+            "scheduler": {"http": {"routes": []}, "preload": [tls.__name__]},
+            "worker": {"http": {"routes": []}, "preload": [tls.__name__]},
         }
     }

@@ -106,8 +106,7 @@ def assert_lets_no_stranger_in(port):
         assert answer[:1] in (b"", b"\x15")  # silence, or a TLS alert
     no_key = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     no_key.check_hostname, no_key.verify_mode = False, ssl.CERT_NONE
-    refusals = ssl.SSLError, ConnectionError, TimeoutError  # a handshake that is never answered greets nobody
-    with connection() as plain, suppress(*refusals), no_key.wrap_socket(plain) as secure:
+    with connection() as plain, suppress(ssl.SSLError, ConnectionError), no_key.wrap_socket(plain) as secure:
         assert secure.recv(4096) == b""
 
 
