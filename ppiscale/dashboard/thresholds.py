@@ -24,9 +24,9 @@ THRESHOLD_CALL = re.compile(r"threshold\('(\w+)'\)")
 COMPARISON = re.compile(rf"(\w+) ([<>]=?) {THRESHOLD_CALL.pattern}")
 PROBABILITY = re.compile(r"suspicion|probability|\bp_|share", re.IGNORECASE)
 REFLAGGED_SQL = """(
-    SELECT entry_id, suspicion, suspicion >= threshold('flag') AS flagged,
-        if(flagged, likeliest_fault, NULL) AS kind
-    FROM listing)"""
+    SELECT *, if(flagged, likeliest_fault, NULL) AS kind
+    FROM (SELECT entry_id, suspicion, likeliest_fault, suspicion >= threshold('flag') AS flagged
+        FROM listing))"""
 IDS_SHOWN = 24
 GROUPS = {
     "flagged": ("Flagged entries", "flagged"),
