@@ -19,7 +19,7 @@ DIMER, UBIQUITIN, WITH_PEPTIDE = "pdb/hs/pdb3hsy.ent.gz", "pdb/ub/pdb1ubi.ent.gz
 
 @contextmanager
 def own_cluster():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp://"}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
     with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **options) as cluster:
         yield cluster.scheduler_address
 
